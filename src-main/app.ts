@@ -1,3 +1,4 @@
+import type { Scope } from "#main/async/scope";
 import type { ApprovalMode } from "#shared/sessions";
 import type { Claims } from "./agent/claims";
 import type { EventHub } from "./agent/event-hub";
@@ -7,7 +8,6 @@ import type { Feature } from "./feature";
 import type { Credentials } from "./models/credentials";
 import type { Models } from "./models/models";
 import type { Paths } from "./paths";
-import type { Scope } from "./scope";
 import type { SettingsStore } from "./settings/store";
 import type { Database } from "./store/database";
 import type { Presence } from "./store/presence";

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
+import { Scope } from "#main/async/scope";
 import { type Call, type CommandName, commands } from "#shared/commands";
 import type { CorvidEvent } from "#shared/events";
 import { Claims } from "./agent/claims";
@@ -12,7 +13,6 @@ import { builtInFeatures } from "./features";
 import { Credentials } from "./models/credentials";
 import { Models } from "./models/models";
 import { pathsFrom } from "./paths";
-import { Scope } from "./scope";
 import { openSettings } from "./settings/store";
 import type { Database } from "./store/database";
 import { Presence } from "./store/presence";

@@ -1,4 +1,4 @@
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import type { ToolCall } from "#shared/content";
 import type { ContextEntry, Entry, EntryOf } from "#shared/entries";
 import { interruptedResult } from "./interruption";

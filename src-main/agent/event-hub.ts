@@ -1,4 +1,4 @@
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
 import type { Delta } from "#shared/content";
 import type { AppEvent, CorvidEvent, Live, SessionEventBody } from "#shared/events";
 import { nothingLive, pushDelta, reduceLive } from "#shared/view";

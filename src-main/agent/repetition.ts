@@ -1,5 +1,5 @@
+import { owned } from "#main/async/owned";
 import type { Feature, Turn } from "#main/feature";
-import { owned } from "#main/owned";
 import { textOf } from "#shared/text";
 
 /** Steps in a row with the same calls and the same results, before a warning and before a stop. */

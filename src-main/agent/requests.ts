@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { untilAborted } from "#main/abort";
 import type { App } from "#main/app";
+import { untilAborted } from "#main/async/abort";
 import type { Answer, AnswerTo, RequestBody } from "#shared/requests";
 import type { Session } from "./session";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import type { App } from "#main/app";
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { Entry, NewEntry } from "#shared/entries";
 import type { AnswerTo, RequestBody } from "#shared/requests";

@@ -1,5 +1,5 @@
-import { untilAborted } from "#main/abort";
 import type { App } from "#main/app";
+import { untilAborted } from "#main/async/abort";
 import type { SlashCommand } from "#main/feature";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { Message, Session } from "./session";

@@ -1,4 +1,4 @@
-import { untilAborted } from "#main/abort";
+import { untilAborted } from "#main/async/abort";
 import type { Turn } from "#main/feature";
 import type { Model, ModelFailure, Reply } from "#main/models/model";
 import { specOf, toolsOf } from "#main/tools/active";

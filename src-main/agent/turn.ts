@@ -1,4 +1,4 @@
-import { untilAborted } from "#main/abort";
+import { untilAborted } from "#main/async/abort";
 import type { Turn } from "#main/feature";
 import type { EntryOf, NewEntry } from "#shared/entries";
 import type { QueuedMessage } from "#shared/sessions";

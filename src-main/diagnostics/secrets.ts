@@ -1,4 +1,4 @@
-import { redact } from "#main/redact";
+import { redact } from "./redact";
 
 const secretName = /key|token|secret|passw|credential/i;
 const mark = "[REDACTED]";

@@ -1,8 +1,8 @@
-import { untilAborted } from "#main/abort";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
+import { untilAborted } from "#main/async/abort";
+import type { Scope } from "#main/async/scope";
 import type { SlashCommand } from "#main/feature";
-import type { Scope } from "#main/scope";
 import type { Tool } from "#main/tools/tool";
 import type { Note } from "#shared/entries";
 import { limits } from "#shared/limits";

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import type { CodeModule } from "#main/workspace/discovery/modules";
 import { isMap } from "#shared/settings/values";
 import type { CommonApi } from "./api";

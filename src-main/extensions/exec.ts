@@ -2,9 +2,9 @@ import { addAbortListener } from "node:events";
 import { resolve } from "node:path";
 import type { Readable } from "node:stream";
 import type { App } from "#main/app";
+import type { Scope } from "#main/async/scope";
 import { userEnvironment } from "#main/processes/environment";
 import { startProcess } from "#main/processes/start";
-import type { Scope } from "#main/scope";
 import { limits } from "#shared/limits";
 import type { ExecOptions, ExecResult } from "./api";
 

@@ -1,7 +1,7 @@
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
+import { owned } from "#main/async/owned";
 import type { Feature, Instruction, SlashCommand } from "#main/feature";
-import { owned } from "#main/owned";
 import { noteFrom } from "./binding";
 import { bindingsOf, loadExtensions } from "./loaded";
 import { guardCall, reviseContext, reviseMessage, reviseResult, writeSummary } from "./revisions";

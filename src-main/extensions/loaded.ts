@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
-import { Scope } from "#main/scope";
+import { owned } from "#main/async/owned";
+import { Scope } from "#main/async/scope";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { Note } from "#shared/entries";
 import type { Problem } from "#shared/features/settings";

@@ -1,5 +1,5 @@
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/sdk/types.js";
-import { imageTypeOf } from "#main/image-type";
+import { imageTypeOf } from "#main/files/image-type";
 import type { Content } from "#shared/content";
 import { limits } from "#shared/limits";
 

@@ -1,7 +1,7 @@
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
+import { owned } from "#main/async/owned";
 import type { Feature, Instruction } from "#main/feature";
-import { owned } from "#main/owned";
 import { toolsOf } from "#main/tools/active";
 import { searchTools, serverInstructions } from "#main/tools/search-tools";
 import searchablePrompt from "#resources/prompts/mcp-searchable.md?raw";

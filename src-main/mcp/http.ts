@@ -3,7 +3,7 @@ import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { App } from "#main/app";
-import { userFetch } from "#main/http";
+import { userFetch } from "#main/network/http";
 import { limits } from "#shared/limits";
 import { messageOf } from "#shared/text";
 import type { RemoteEndpoint } from "./definition";

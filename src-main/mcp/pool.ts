@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { App } from "#main/app";
+import type { Scope } from "#main/async/scope";
 import type { SlashCommand } from "#main/feature";
-import type { Scope } from "#main/scope";
 import type { Tool } from "#main/tools/tool";
 import type { DeclaredServer } from "./definition";
 import type { Offer } from "./offer";

@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { DeclaredServer } from "./definition";
 import { ServerPool } from "./pool";

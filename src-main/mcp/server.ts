@@ -1,7 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { App } from "#main/app";
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
 import type { McpStatus } from "#shared/features/mcp";
 import { messageOf, shorten } from "#shared/text";
 import type { Caller, Connection } from "./connection";

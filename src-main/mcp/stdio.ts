@@ -3,7 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { deserializeMessage, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
-import { linesOf, tooLong } from "#main/lines";
+import { linesOf, tooLong } from "#main/files/lines";
 import type { OwnedProcess } from "#main/processes/start";
 import { limits } from "#shared/limits";
 import { messageOf, shorten } from "#shared/text";

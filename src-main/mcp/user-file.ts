@@ -1,8 +1,8 @@
 import { realpath } from "node:fs/promises";
 import { applyEdits, modify } from "jsonc-parser";
-import { withLock } from "#main/lock";
-import { replaceFile } from "#main/replace-file";
-import { readTextFile } from "#main/text-file";
+import { withLock } from "#main/files/lock";
+import { replaceFile } from "#main/files/replace-file";
+import { readTextFile } from "#main/files/text-file";
 import { limits } from "#shared/limits";
 import { isMap } from "#shared/settings/values";
 import { messageOf } from "#shared/text";

@@ -2,9 +2,9 @@ import { stat } from "node:fs/promises";
 import { basename, dirname, resolve, sep } from "node:path";
 import { parseEnv } from "node:util";
 import type { App } from "#main/app";
+import { readTextFile } from "#main/files/text-file";
 import { configuredValue } from "#main/models/keys";
 import { userEnvironment } from "#main/processes/environment";
-import { readTextFile } from "#main/text-file";
 import { limits } from "#shared/limits";
 import type { DeclaredServer, Dialect, Endpoint, LocalEndpoint, RemoteEndpoint } from "./definition";
 

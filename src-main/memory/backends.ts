@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import type { App } from "#main/app";
-import { redact } from "#main/redact";
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
+import { redact } from "#main/diagnostics/redact";
 import { findRepository } from "#main/workspace/project";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { BackendKind, Destination } from "#shared/features/memory";

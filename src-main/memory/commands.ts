@@ -1,6 +1,6 @@
 import type { Connection } from "#main/agent/event-hub";
+import { redact } from "#main/diagnostics/redact";
 import type { Handlers } from "#main/feature";
-import { redact } from "#main/redact";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { Destination, memoryCommands, Progress } from "#shared/features/memory";
 import { announce } from "./announce";

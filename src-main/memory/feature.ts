@@ -1,7 +1,7 @@
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
+import { owned } from "#main/async/owned";
 import type { Feature, Handlers } from "#main/feature";
-import { owned } from "#main/owned";
 import type { ToolSession } from "#main/workspace/tool-session";
 import { memoryCommands } from "#shared/features/memory";
 import type { Settings } from "#shared/settings";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { App } from "#main/app";
-import { redact } from "#main/redact";
-import { Scope } from "#main/scope";
+import { Scope } from "#main/async/scope";
+import { redact } from "#main/diagnostics/redact";
 import { shorten } from "#shared/text";
 import { announce } from "./announce";
 import type { Backend, MemoryRef, NewMemory } from "./backend";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "#main/app";
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
 import type { Statement } from "#main/store/database";
 import { canRedirect, type Destination, type Write } from "#shared/features/memory";
 import { messageOf } from "#shared/text";

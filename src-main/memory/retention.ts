@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
-import { redact } from "#main/redact";
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
+import { redact } from "#main/diagnostics/redact";
 import type { Statement } from "#main/store/database";
 import type { Entry } from "#shared/entries";
 import type { Destination } from "#shared/features/memory";

@@ -1,4 +1,4 @@
-import { redact } from "#main/redact";
+import { redact } from "#main/diagnostics/redact";
 import type { Entry } from "#shared/entries";
 import { shorten, textOf } from "#shared/text";
 import { toolLine } from "#shared/tool-lines";

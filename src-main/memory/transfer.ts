@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import * as z from "zod";
-import { redact } from "#main/redact";
+import { redact } from "#main/diagnostics/redact";
 import { type Memory, memoryText, type Progress } from "#shared/features/memory";
 import { plural } from "#shared/text";
 import type { Backend, NewMemory } from "./backend";

@@ -1,5 +1,5 @@
+import { serveCalls } from "#main/async/worker-calls";
 import { ripgrep } from "#main/tools/search/ripgrep";
-import { serveCalls } from "#main/worker-calls";
 import { limits } from "#shared/limits";
 import { bestMatches, type Candidate, candidatesOf } from "./ranking";
 

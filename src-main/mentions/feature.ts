@@ -1,6 +1,6 @@
 import type { App } from "#main/app";
+import { SpareWorker } from "#main/async/worker-calls";
 import type { Feature } from "#main/feature";
-import { SpareWorker } from "#main/worker-calls";
 import { attachMentions } from "./attach";
 import type { CompletionWorker } from "./completion.worker";
 import workerPath from "./completion.worker?modulePath";

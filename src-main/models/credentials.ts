@@ -2,8 +2,8 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { App } from "#main/app";
-import { withLock } from "#main/lock";
-import { replaceFile } from "#main/replace-file";
+import { withLock } from "#main/files/lock";
+import { replaceFile } from "#main/files/replace-file";
 
 /** The file names every secret, so that the keychain is opened only for those that are in it. */
 const index = z.record(z.string(), z.object({ secret: z.string().optional() }));

@@ -1,8 +1,8 @@
 import { json } from "node:stream/consumers";
 import * as z from "zod";
 import type { App } from "#main/app";
-import { send } from "#main/http";
 import { maybe } from "#main/maybe";
+import { send } from "#main/network/http";
 import type { ModelSpec } from "./wires/wire";
 
 const TIMEOUT_MS = 3000;

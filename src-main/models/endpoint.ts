@@ -1,6 +1,6 @@
 import type { LanguageModelV4FunctionTool, LanguageModelV4StreamPart, LanguageModelV4Usage } from "@ai-sdk/provider";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import type { JsonSchema } from "#main/tools/tool";
 import type { Usage } from "#shared/content";
 import type { ContextEntry } from "#shared/entries";

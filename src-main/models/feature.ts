@@ -1,7 +1,7 @@
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import type { Feature } from "#main/feature";
-import { PathWatcher } from "#main/path-watcher";
+import { PathWatcher } from "#main/files/path-watcher";
 import { messageOf } from "#shared/text";
 import { choiceOf } from "./selector";
 import { modelSlashCommand } from "./slash";

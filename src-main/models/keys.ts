@@ -1,7 +1,7 @@
 import { exec } from "node:child_process";
 import { promisify } from "node:util";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { launchEnvironment, userEnvironment } from "#main/processes/environment";
 import type { KeySource } from "#shared/features/models";
 import type { Provider } from "./registry";

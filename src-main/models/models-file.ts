@@ -1,12 +1,12 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import { withLock } from "#main/lock";
+import { withLock } from "#main/files/lock";
+import { replaceFile } from "#main/files/replace-file";
+import { readTextFile } from "#main/files/text-file";
 import type { Paths } from "#main/paths";
-import { replaceFile } from "#main/replace-file";
 import { parseConfig } from "#main/settings/config-file";
 import { problemFrom } from "#main/settings/yaml";
-import { readTextFile } from "#main/text-file";
 import { describeProblem } from "#shared/features/settings";
 import { limits } from "#shared/limits";
 import { quirks } from "./quirks";

@@ -1,5 +1,5 @@
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { api, type ModelInfo } from "#shared/features/models";
 import type { Settings } from "#shared/settings";
 import { catalogued, lookUp, pricingFrom } from "./catalogue";

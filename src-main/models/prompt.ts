@@ -4,7 +4,7 @@ import type {
   LanguageModelV4Message as Message,
   LanguageModelV4TextPart,
 } from "@ai-sdk/provider";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import type { Content, Image } from "#shared/content";
 import type { ContextEntry, EntryOf } from "#shared/entries";
 import { textOf } from "#shared/text";

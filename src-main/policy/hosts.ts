@@ -1,5 +1,5 @@
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { patternsOf } from "#shared/permission-rules";
 import { matchesName } from "./globs";
 import { allow, deniedByRule, type Verdict } from "./verdict";

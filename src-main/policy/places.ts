@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { isInside, sessionDir } from "#main/paths";
 import { absolutePath } from "#main/tools/real-path";
 import { repoPrograms } from "#main/workspace/git";

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { App } from "#main/app";
-import type { PathWatcher } from "#main/path-watcher";
+import type { PathWatcher } from "#main/files/path-watcher";
 import type { Layer } from "#main/settings/layers";
 import { absolutePath } from "#main/tools/real-path";
 import { namedModels } from "#main/workspace/agents";

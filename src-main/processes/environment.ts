@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { delimiter } from "node:path";
-import { untilAborted } from "#main/abort";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { untilAborted } from "#main/async/abort";
+import { owned } from "#main/async/owned";
 import { limits } from "#shared/limits";
 import { startProcess } from "./start";
 

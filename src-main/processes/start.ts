@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createRequire } from "node:module";
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
 import { adoptTree } from "./tree";
 
 export interface OwnedProcess {

@@ -3,7 +3,7 @@ import { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import { promisify } from "node:util";
-import type { Scope } from "#main/scope";
+import type { Scope } from "#main/async/scope";
 
 const run = promisify(execFile);
 const onWindows = process.platform === "win32";

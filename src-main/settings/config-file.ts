@@ -1,5 +1,5 @@
 import { isMap as isYamlMap, isScalar } from "yaml";
-import { readTextFile } from "#main/text-file";
+import { readTextFile } from "#main/files/text-file";
 import type { Origin } from "#shared/features/settings";
 import { limits } from "#shared/limits";
 import { type SettingKey, settingKeys, settingTable } from "#shared/settings";

@@ -1,4 +1,4 @@
-import { serveCalls } from "#main/worker-calls";
+import { serveCalls } from "#main/async/worker-calls";
 import type { Database, SqlValue, Statement } from "./database";
 import { openSqlite } from "./sqlite";
 

@@ -1,4 +1,4 @@
-import { WorkerCalls } from "#main/worker-calls";
+import { WorkerCalls } from "#main/async/worker-calls";
 import type { Database, SqlValue } from "./database";
 import type { DatabaseWorker } from "./database.worker";
 import workerPath from "./database.worker?modulePath";

@@ -1,7 +1,7 @@
 import { Halt } from "#main/agent/halt";
 import type { Session } from "#main/agent/session";
+import { owned } from "#main/async/owned";
 import type { Turn } from "#main/feature";
-import { owned } from "#main/owned";
 import { mergeBack } from "#main/undo/isolation";
 import type { Note, Outcome } from "#shared/entries";
 import { plural } from "#shared/text";

@@ -1,8 +1,8 @@
 import pLimit from "p-limit";
-import { untilAborted } from "#main/abort";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
-import { SpareWorker, type WorkerCalls } from "#main/worker-calls";
+import { untilAborted } from "#main/async/abort";
+import { owned } from "#main/async/owned";
+import { SpareWorker, type WorkerCalls } from "#main/async/worker-calls";
 import { limits } from "#shared/limits";
 import type { JsonWorker } from "./json.worker";
 import workerPath from "./json.worker?modulePath";

@@ -1,5 +1,5 @@
 import type { SchemaObject } from "ajv";
-import { serveCalls } from "#main/worker-calls";
+import { serveCalls } from "#main/async/worker-calls";
 import { limits } from "#shared/limits";
 
 const options = { allErrors: true, logger: false } as const;

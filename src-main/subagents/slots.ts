@@ -1,6 +1,6 @@
-import { untilAborted } from "#main/abort";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { untilAborted } from "#main/async/abort";
+import { owned } from "#main/async/owned";
 
 /** Limits how many subagents of one tree work at once. The limit is read live, and running work always counts. */
 class Slots {

@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import * as z from "zod";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { defineTool, type Tool, type ToolContext, type ToolOutput } from "#main/tools/tool";
 import description from "#resources/prompts/tools/task.md?raw";
 import type { EntryOf } from "#shared/entries";

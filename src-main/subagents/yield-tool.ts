@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { defineTool, type ToolOutput } from "#main/tools/tool";
 import description from "#resources/prompts/tools/yield.md?raw";
 import { limits } from "#shared/limits";

@@ -1,7 +1,7 @@
 import type { IPty } from "@lydell/node-pty";
-import { FrameBatch } from "#main/frame-batch";
+import { FrameBatch } from "#main/async/frame-batch";
+import type { Scope } from "#main/async/scope";
 import { adoptTree } from "#main/processes/tree";
-import type { Scope } from "#main/scope";
 
 /** Kept so that a reloaded window can draw the terminal again. */
 const backlogChars = 256 * 1024;

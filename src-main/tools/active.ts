@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Session } from "#main/agent/session";
+import { owned } from "#main/async/owned";
 import type { ToolSpec } from "#main/models/model";
-import { owned } from "#main/owned";
 import { listsTool } from "#main/workspace/agents";
 import type { Tool } from "./tool";
 

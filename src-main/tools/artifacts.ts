@@ -3,8 +3,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Session } from "#main/agent/session";
 import type { Feature } from "#main/feature";
+import { readTextFile } from "#main/files/text-file";
 import { sessionDir } from "#main/paths";
-import { readTextFile } from "#main/text-file";
 import { limits } from "#shared/limits";
 import type { ToolOutput } from "./tool";
 

@@ -1,5 +1,5 @@
 import type { Feature } from "#main/feature";
-import { removeCopies } from "#main/replace-file";
+import { removeCopies } from "#main/files/replace-file";
 import { askTool } from "./ask";
 import { bashTool } from "./bash";
 import { editTool } from "./edit";

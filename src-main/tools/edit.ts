@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { isBinary } from "#main/text-file";
+import { isBinary } from "#main/files/text-file";
 import description from "#resources/prompts/tools/edit.md?raw";
 import type { Entry } from "#shared/entries";
 import { limits } from "#shared/limits";

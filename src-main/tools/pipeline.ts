@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { untilAborted } from "#main/abort";
 import { requireFolder } from "#main/agent/folder";
 import type { Session } from "#main/agent/session";
+import { untilAborted } from "#main/async/abort";
 import type { Turn } from "#main/feature";
 import { authorize } from "#main/policy/authorize";
 import type { ToolCall } from "#shared/content";

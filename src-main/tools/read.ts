@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import * as z from "zod";
-import { imageTypeOf } from "#main/image-type";
-import { isBinary } from "#main/text-file";
+import { imageTypeOf } from "#main/files/image-type";
+import { isBinary } from "#main/files/text-file";
 import description from "#resources/prompts/tools/read.md?raw";
 import { limits } from "#shared/limits";
 import { plural } from "#shared/text";

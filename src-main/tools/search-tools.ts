@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import description from "#resources/prompts/tools/search_tool_bm25.md?raw";
 import { plural, shorten } from "#shared/text";
 import { toolsOf } from "./active";

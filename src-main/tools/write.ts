@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import * as z from "zod";
-import { isBinary } from "#main/text-file";
+import { isBinary } from "#main/files/text-file";
 import description from "#resources/prompts/tools/write.md?raw";
 import { limits } from "#shared/limits";
 import { type Change, changeFile, previewChange, reportChange } from "./files/change";

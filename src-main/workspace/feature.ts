@@ -1,7 +1,7 @@
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
+import { owned } from "#main/async/owned";
 import type { Feature, Instruction, SlashCommand } from "#main/feature";
-import { owned } from "#main/owned";
 import skillsPrompt from "#resources/prompts/skills-listed.md?raw";
 import { describeProblem } from "#shared/features/settings";
 import { fill } from "#shared/text";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type picomatch from "picomatch";
-import { finishesWithin } from "#main/finishes-within";
+import { finishesWithin } from "#main/async/finishes-within";
 import { limits } from "#shared/limits";
 
 const load = createRequire(import.meta.url);

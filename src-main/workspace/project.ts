@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import type { App } from "#main/app";
+import { readTextFile } from "#main/files/text-file";
 import { isInside } from "#main/paths";
-import { readTextFile } from "#main/text-file";
 import { limits } from "#shared/limits";
 import { askGit, type GitOptions } from "./git";
 

@@ -1,8 +1,8 @@
 import { realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
+import { readTextFile } from "#main/files/text-file";
 import { isInside } from "#main/paths";
-import { readTextFile } from "#main/text-file";
 import skillTemplate from "#resources/prompts/skill.md?raw";
 import { limits } from "#shared/limits";
 import { fill } from "#shared/text";

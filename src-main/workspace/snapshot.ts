@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
 import type { App } from "#main/app";
-import type { PathWatcher } from "#main/path-watcher";
+import type { PathWatcher } from "#main/files/path-watcher";
 import { holdsPlanted } from "#main/policy/sandbox/planted";
 import { listSupplies, type Supplied } from "#main/policy/supplies";
 import { trustedFingerprints } from "#main/policy/trusted-folders";

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import pLimit from "p-limit";
 import type { App } from "#main/app";
-import { Listeners } from "#main/listeners";
-import { PathWatcher } from "#main/path-watcher";
+import { Listeners } from "#main/async/listeners";
+import type { Scope } from "#main/async/scope";
+import { PathWatcher } from "#main/files/path-watcher";
 import { trustedFingerprints } from "#main/policy/trusted-folders";
-import type { Scope } from "#main/scope";
 import type { Settings } from "#shared/settings";
 import type { AgentDefinition } from "./agents";
 import type { Discovered } from "./discovery/select";

@@ -1,6 +1,6 @@
 import type { Session } from "#main/agent/session";
+import { owned } from "#main/async/owned";
 import type { Feature, Turn } from "#main/feature";
-import { owned } from "#main/owned";
 import { isInside, shownPath } from "#main/paths";
 import type { NewEntry, Note } from "#shared/entries";
 import { describeProblem } from "#shared/features/settings";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { opendir } from "node:fs/promises";
 import { join } from "node:path";
-import type { PathWatcher } from "#main/path-watcher";
-import { readTextFile } from "#main/text-file";
+import type { PathWatcher } from "#main/files/path-watcher";
+import { readTextFile } from "#main/files/text-file";
 import { limits } from "#shared/limits";
 import { shorten } from "#shared/text";
 import { askGit, type GitOptions } from "./git";

@@ -1,7 +1,7 @@
 import type { App } from "#main/app";
-import { Listeners } from "#main/listeners";
-import { watchesFiles } from "#main/path-watcher";
-import type { Scope } from "#main/scope";
+import { Listeners } from "#main/async/listeners";
+import type { Scope } from "#main/async/scope";
+import { watchesFiles } from "#main/files/path-watcher";
 
 export interface FileChange {
   /** Absolute. */

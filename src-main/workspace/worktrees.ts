@@ -4,9 +4,9 @@ import { cp, lstat, mkdir, readdir, realpath, rename, rm, writeFile } from "node
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import pLimit from "p-limit";
 import type { App } from "#main/app";
+import { isMissing } from "#main/files/text-file";
 import { shownPath } from "#main/paths";
 import { userEnvironment } from "#main/processes/environment";
-import { isMissing } from "#main/text-file";
 import { messageOf } from "#shared/text";
 import { git, gitBytes, GitError, type GitOptions } from "./git";
 

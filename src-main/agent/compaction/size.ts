@@ -1,5 +1,5 @@
+import { owned } from "#main/async/owned";
 import type { Model } from "#main/models/model";
-import { owned } from "#main/owned";
 import type { Content, ReplyPart } from "#shared/content";
 import type { ContextEntry, Entry } from "#shared/entries";
 import type { Settings } from "#shared/settings";

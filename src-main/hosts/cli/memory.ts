@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline";
 import { text as readAll } from "node:stream/consumers";
+import { readTextFile } from "#main/files/text-file";
 import type { Backend } from "#main/memory/backend";
 import { loadMemory } from "#main/memory/feature";
 import type { Library } from "#main/memory/library";
 import { allMemories, importInto, parseLines, toLine } from "#main/memory/transfer";
-import { readTextFile } from "#main/text-file";
 import type { Progress } from "#shared/features/memory";
 import { limits } from "#shared/limits";
 import { messageOf, plural } from "#shared/text";

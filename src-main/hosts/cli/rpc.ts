@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Client, Core } from "#main/core";
-import { linesOf, tooLong } from "#main/lines";
+import { linesOf, tooLong } from "#main/files/lines";
 import { version } from "#main/version";
 import { limits } from "#shared/limits";
 import { messageOf } from "#shared/text";

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { App } from "#main/app";
 import type { Feature } from "#main/feature";
-import { replaceFile } from "#main/replace-file";
+import { replaceFile } from "#main/files/replace-file";
 import { draftImages } from "#shared/features/desktop";
 
 /** The images of unsent messages. They have their own file, because the window's state is written on every keystroke. */

@@ -1,6 +1,6 @@
 import { ipcMain, type IpcMainInvokeEvent, type WebContents } from "electron";
+import { FrameBatch } from "#main/async/frame-batch";
 import type { Client, Core } from "#main/core";
-import { FrameBatch } from "#main/frame-batch";
 import type { CorvidEvent } from "#shared/events";
 import type { DesktopState } from "#shared/features/desktop";
 import { messageOf } from "#shared/text";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import * as z from "zod";
 import type { App } from "#main/app";
-import { send } from "#main/http";
+import { send } from "#main/network/http";
 import type { Settings } from "#shared/settings";
 import { messageOf, shorten } from "#shared/text";
 

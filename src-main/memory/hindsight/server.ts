@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import type { ConnectionResult } from "#shared/features/memory";
 import type { Settings } from "#shared/settings";
 import { messageOf } from "#shared/text";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { App } from "#main/app";
-import type { Scope } from "#main/scope";
-import { WorkerCalls } from "#main/worker-calls";
+import type { Scope } from "#main/async/scope";
+import { WorkerCalls } from "#main/async/worker-calls";
 import type { Progress } from "#shared/features/memory";
 import { messageOf } from "#shared/text";
 import type { EmbedderWorker } from "./embedder.worker";

@@ -3,7 +3,7 @@ import { workerData } from "node:worker_threads";
 import { Tokenizer } from "@huggingface/tokenizers";
 // The WebAssembly runtime is slower than the native one, but needs no install script and runs everywhere.
 import { env, InferenceSession, Tensor } from "onnxruntime-web";
-import { serveCalls } from "#main/worker-calls";
+import { serveCalls } from "#main/async/worker-calls";
 import { keywordsOf } from "../words";
 import { dimensions, type Embedding, toSigns, toVector } from "./embedding";
 

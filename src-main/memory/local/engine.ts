@@ -1,6 +1,6 @@
 import type { App } from "#main/app";
-import type { Scope } from "#main/scope";
-import { WorkerCalls } from "#main/worker-calls";
+import type { Scope } from "#main/async/scope";
+import { WorkerCalls } from "#main/async/worker-calls";
 import { Embedder } from "./embedder";
 import type { StoreWorker } from "./store.worker";
 import workerPath from "./store.worker?modulePath";

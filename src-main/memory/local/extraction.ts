@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { redact } from "#main/redact";
+import { redact } from "#main/diagnostics/redact";
 import { limits } from "#shared/limits";
 import { shorten } from "#shared/text";
 import { type Message, Rejected } from "../backend";

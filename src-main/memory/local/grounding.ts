@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { relative, resolve, sep } from "node:path";
+import { readTextFile } from "#main/files/text-file";
 import { isInside } from "#main/paths";
-import { readTextFile } from "#main/text-file";
 import type { Memory } from "#shared/features/memory";
 import { limits } from "#shared/limits";
 import type { StoredMemory } from "./store";

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { redact } from "#main/redact";
-import { replaceFileSync } from "#main/replace-file";
+import { redact } from "#main/diagnostics/redact";
+import { replaceFileSync } from "#main/files/replace-file";
 import { limits } from "#shared/limits";
 import { shorten } from "#shared/text";
 import type { Store, StoredMemory } from "./store";

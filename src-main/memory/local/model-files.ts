@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { App } from "#main/app";
-import { userFetch } from "#main/http";
-import { replaceFile } from "#main/replace-file";
+import { replaceFile } from "#main/files/replace-file";
+import { userFetch } from "#main/network/http";
 
 const repository = "Xenova/all-MiniLM-L6-v2";
 const files = {

@@ -1,4 +1,4 @@
-import { serveCalls } from "#main/worker-calls";
+import { serveCalls } from "#main/async/worker-calls";
 import type { Usage } from "#shared/content";
 import type { Embedding } from "./embedding";
 import { type Consolidation, ProjectMemory } from "./project-memory";

@@ -1,6 +1,6 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
 import type { App } from "#main/app";
-import { fetchWith } from "#main/http";
+import { fetchWith } from "#main/network/http";
 import { withCacheMarkers } from "../prompt-shapes";
 import type { ModelSpec, Wire } from "./wire";
 

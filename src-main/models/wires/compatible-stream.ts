@@ -1,5 +1,5 @@
 import { createParser } from "eventsource-parser";
-import type { Incoming } from "#main/http";
+import type { Incoming } from "#main/network/http";
 import { limits } from "#shared/limits";
 
 /** A chunk as servers really send it. The provider package checks it once it has been mended. */

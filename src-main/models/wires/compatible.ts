@@ -2,7 +2,7 @@ import { OpenAICompatibleChatLanguageModel } from "@ai-sdk/openai-compatible";
 import type { JSONObject, LanguageModelV4Message } from "@ai-sdk/provider";
 import * as z from "zod";
 import type { App } from "#main/app";
-import { fetchThrough, send } from "#main/http";
+import { fetchThrough, send } from "#main/network/http";
 import { withCacheMarkers, withRunsJoined } from "../prompt-shapes";
 import type { Quirks } from "../quirks";
 import { mended } from "./compatible-stream";

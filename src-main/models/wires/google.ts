@@ -1,6 +1,6 @@
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import type { App } from "#main/app";
-import { fetchWith } from "#main/http";
+import { fetchWith } from "#main/network/http";
 import { withRunsJoined } from "../prompt-shapes";
 import type { ModelSpec, Wire } from "./wire";
 

@@ -1,6 +1,6 @@
 import { createOpenAI } from "@ai-sdk/openai";
 import type { App } from "#main/app";
-import { fetchWith } from "#main/http";
+import { fetchWith } from "#main/network/http";
 import type { ModelSpec, Wire } from "./wire";
 
 export function connect({ id, baseUrl, key = "", headers, quirks }: ModelSpec, app: App): Wire {

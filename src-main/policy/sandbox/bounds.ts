@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync } from 
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { isInside } from "#main/paths";
 import { findRepository, homeOf } from "#main/workspace/project";
 import { patternsOf } from "#shared/permission-rules";

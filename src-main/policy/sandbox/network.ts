@@ -8,9 +8,9 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { decodeSandboxedCommand } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
 import type { Session } from "#main/agent/session";
+import type { Scope } from "#main/async/scope";
 import { userEnvironment } from "#main/processes/environment";
 import { startProcess } from "#main/processes/start";
-import type { Scope } from "#main/scope";
 import { linuxPrograms } from "./status";
 
 /** The network of a root session's sandboxed commands. They can reach one another, and beyond that only the proxy. */

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { isExecutionName } from "../places";
 
 /** Commands that are running, and those that ended having planted something. */

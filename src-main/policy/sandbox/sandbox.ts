@@ -7,7 +7,7 @@ import {
 } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
 import pLimit from "p-limit";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { bashPath, quoted } from "#main/processes/programs";
 import { scratchOf } from "../places";
 import { type Bounds, holdBounds, lookingBounds, prepareBounds } from "./bounds";

@@ -1,5 +1,5 @@
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { userEnvironment } from "#main/processes/environment";
 import { findProgram } from "#main/processes/programs";
 import { startProcess } from "#main/processes/start";

@@ -1,5 +1,5 @@
-import { untilAborted } from "#main/abort";
-import { WorkerCalls } from "#main/worker-calls";
+import { untilAborted } from "#main/async/abort";
+import { WorkerCalls } from "#main/async/worker-calls";
 import { limits } from "#shared/limits";
 import type { Page } from "./page";
 import type { Patch } from "./patch";

@@ -1,4 +1,4 @@
-import { serveCalls } from "#main/worker-calls";
+import { serveCalls } from "#main/async/worker-calls";
 import { textJobs } from "./text-jobs";
 
 serveCalls(textJobs);

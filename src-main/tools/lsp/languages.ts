@@ -1,7 +1,7 @@
 import { delimiter, extname, join } from "node:path";
 import * as z from "zod";
+import { readTextFile } from "#main/files/text-file";
 import { findProgram } from "#main/processes/programs";
-import { readTextFile } from "#main/text-file";
 import { limits } from "#shared/limits";
 
 export interface Language {

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import pLimit from "p-limit";
 import { CancellationTokenSource, createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
-import { untilAborted } from "#main/abort";
+import { untilAborted } from "#main/async/abort";
 import type { OwnedProcess } from "#main/processes/start";
 import type { FileChange } from "#main/workspace/watcher";
 import { messageOf } from "#shared/text";

@@ -1,6 +1,6 @@
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
 import { sandboxProblem } from "#main/policy/sandbox/status";
 import { userEnvironment } from "#main/processes/environment";
 import { bashPath, quoted } from "#main/processes/programs";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Session } from "#main/agent/session";
-import { finishesWithin } from "#main/finishes-within";
+import { finishesWithin } from "#main/async/finishes-within";
 import { globMatcher } from "#main/policy/globs";
 import { concealer } from "#main/policy/paths";
 import { limits } from "#shared/limits";

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { untilAborted } from "#main/abort";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { untilAborted } from "#main/async/abort";
+import { owned } from "#main/async/owned";
 import type { Note } from "#shared/entries";
 import { limits } from "#shared/limits";
 import { messageOf, shorten } from "#shared/text";

@@ -1,14 +1,14 @@
 import { addAbortListener } from "node:events";
 import { appendFile } from "node:fs/promises";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/owned";
+import { owned } from "#main/async/owned";
+import type { Scope } from "#main/async/scope";
 import { authorize } from "#main/policy/authorize";
 import type { Sandbox } from "#main/policy/sandbox/sandbox";
 import { sandboxProblem } from "#main/policy/sandbox/status";
 import { userEnvironment } from "#main/processes/environment";
 import { bashPath, quoted } from "#main/processes/programs";
 import { startProcess } from "#main/processes/start";
-import type { Scope } from "#main/scope";
 import { limits } from "#shared/limits";
 import type { PreparedCall } from "../tool";
 import type { OutputFile } from "./output";

@@ -1,5 +1,5 @@
 import { NodeHtmlMarkdown } from "node-html-markdown";
-import { serveCalls } from "#main/worker-calls";
+import { serveCalls } from "#main/async/worker-calls";
 
 const converter = {
   toMarkdown(html: string, base: string): string {

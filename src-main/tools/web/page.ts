@@ -1,9 +1,9 @@
-import { untilAborted } from "#main/abort";
 import type { App } from "#main/app";
-import { userFetch } from "#main/http";
-import { isBinary } from "#main/text-file";
+import { untilAborted } from "#main/async/abort";
+import { WorkerCalls } from "#main/async/worker-calls";
+import { isBinary } from "#main/files/text-file";
+import { userFetch } from "#main/network/http";
 import { version } from "#main/version";
-import { WorkerCalls } from "#main/worker-calls";
 import { limits } from "#shared/limits";
 import { messageOf, plural } from "#shared/text";
 import type { ToolContext, ToolOutput } from "../tool";

@@ -1,5 +1,5 @@
 import { workerData } from "node:worker_threads";
-import { serveCalls } from "#main/worker-calls";
+import { serveCalls } from "#main/async/worker-calls";
 import { checkpointService } from "./service";
 
 const { dataFolder, storeFolder } = workerData as { dataFolder: string; storeFolder: string };

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
-import { WorkerCalls } from "#main/worker-calls";
+import { owned } from "#main/async/owned";
+import { WorkerCalls } from "#main/async/worker-calls";
 import workerFile from "./checkpoints.worker?modulePath";
 import type { Repo } from "./ignore-rules";
 import { describeRepo } from "./repo";

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { isBinary } from "#main/text-file";
+import { isBinary } from "#main/files/text-file";
 import type { FileDiff } from "#shared/changes";
 import { limits } from "#shared/limits";
 import { shorten } from "#shared/text";

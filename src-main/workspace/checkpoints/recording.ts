@@ -1,7 +1,7 @@
-import { untilAborted } from "#main/abort";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
-import { owned } from "#main/owned";
+import { untilAborted } from "#main/async/abort";
+import { owned } from "#main/async/owned";
 import { isInside } from "#main/paths";
 import type { PreparedCall, ToolOutput } from "#main/tools/tool";
 import { messageOf, shorten } from "#shared/text";

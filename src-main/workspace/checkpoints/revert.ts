@@ -1,4 +1,4 @@
-import { isBinary } from "#main/text-file";
+import { isBinary } from "#main/files/text-file";
 import type { Choice, Doubt, Origin, PlannedFile } from "#shared/changes";
 import type { Change } from "./journal";
 import { joinLines, mergeLines, type Side, splitLines } from "./lines";

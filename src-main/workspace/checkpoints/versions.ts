@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { dirname } from "node:path";
-import { replaceFileSync } from "#main/replace-file";
+import { replaceFileSync } from "#main/files/replace-file";
 import { limits } from "#shared/limits";
 import type { Blobs } from "./store";
 

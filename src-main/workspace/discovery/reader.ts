@@ -2,10 +2,10 @@ import type { Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import pLimit from "p-limit";
-import type { PathWatcher } from "#main/path-watcher";
+import type { PathWatcher } from "#main/files/path-watcher";
+import { isMissing, readTextFile } from "#main/files/text-file";
 import { isInside } from "#main/paths";
 import { problemFrom } from "#main/settings/yaml";
-import { isMissing, readTextFile } from "#main/text-file";
 import type { Problem } from "#shared/features/settings";
 import { limits } from "#shared/limits";
 

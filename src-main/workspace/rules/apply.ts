@@ -1,7 +1,7 @@
 import { join, relative, resolve } from "node:path";
 import type { Session } from "#main/agent/session";
+import { owned } from "#main/async/owned";
 import type { Instruction } from "#main/feature";
-import { owned } from "#main/owned";
 import { shownPath } from "#main/paths";
 import attachedPrompt from "#resources/prompts/rule-attached.md?raw";
 import rulePrompt from "#resources/prompts/rule.md?raw";

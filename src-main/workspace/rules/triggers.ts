@@ -1,7 +1,7 @@
 import { contextOf } from "#main/agent/context";
 import type { Session } from "#main/agent/session";
+import { owned } from "#main/async/owned";
 import type { Feature, Turn } from "#main/feature";
-import { owned } from "#main/owned";
 import reminderPrompt from "#resources/prompts/rule-reminder.md?raw";
 import triggeredPrompt from "#resources/prompts/rule-triggered.md?raw";
 import type { Delta } from "#shared/content";

@@ -1,13 +1,13 @@
 import { execFileSync } from "node:child_process";
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
-import { startPlace } from "./support/core.ts";
+import { startPlace } from "../support/core.ts";
 
 test.skipIf(process.platform !== "linux").for(["replaceFile", "replaceFileSync"])(
   "%s fails on a disk that fills up half way, and leaves the file as it was",
   async (name) => {
     const { repo, env } = await startPlace({ git: false });
-    const replace = `import("${resolve("src-main/replace-file.ts")}")
+    const replace = `import("${resolve("src-main/files/replace-file.ts")}")
       .then((module) => module.${name}("a", "x".repeat(100_000), { mode: 0o600 }))
       .catch((error) => console.log(error.code))`;
     const smallDisk = ["--dev-bind", "/", "/", "--size", "65536", "--tmpfs", repo, "--chdir", repo];

@@ -1,7 +1,7 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { App } from "./app";
-import { isVacant, reservedNames } from "./policy/sandbox/placeholders";
+import type { App } from "#main/app";
+import { isVacant, reservedNames } from "#main/policy/sandbox/placeholders";
 
 const settleMs = 40;
 const placeholderCheckMs = 1000;

@@ -7,10 +7,10 @@ import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
-import { send } from "#main/http";
-import { runCommand, startCorvid, startPlace } from "./support/core.ts";
-import { writeFiles } from "./support/place.ts";
-import { chunk, saying, sse, startProvider } from "./support/provider.ts";
+import { send } from "#main/network/http";
+import { runCommand, startCorvid, startPlace } from "../support/core.ts";
+import { writeFiles } from "../support/place.ts";
+import { chunk, saying, sse, startProvider } from "../support/provider.ts";
 
 /** Not one of the names that go past a proxy. Nothing listens there: the proxy leads to the server on 127.0.0.1. */
 const remote = "127.0.0.2";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { FrameBatch } from "#main/frame-batch";
+import { FrameBatch } from "#main/async/frame-batch";
 
 test("the first item leaves at once, and those that follow share a frame", () => {
   vi.useFakeTimers();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Scope } from "#main/scope";
+import { Scope } from "#main/async/scope";
 
 test("cleans up last in first out, past a failure, and at once what arrives too late", async () => {
   const [scope, ran] = [new Scope(), []];

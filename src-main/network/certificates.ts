@@ -1,6 +1,6 @@
+import { owned } from "#main/async/owned";
+import { readTextFile } from "#main/files/text-file";
 import { limits } from "#shared/limits";
-import { owned } from "./owned";
-import { readTextFile } from "./text-file";
 
 const unknownIssuer = /SELF_SIGNED_CERT|UNABLE_TO_(GET_ISSUER_CERT|VERIFY_LEAF_SIGNATURE)/;
 

@@ -1,9 +1,9 @@
 import type { Agent, IncomingMessage } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
-import type { App } from "./app";
+import type { App } from "#main/app";
+import { owned } from "#main/async/owned";
+import { launchEnvironment } from "#main/processes/environment";
 import { trustingUser } from "./certificates";
-import { owned } from "./owned";
-import { launchEnvironment } from "./processes/environment";
 
 interface Outgoing {
   method?: string;

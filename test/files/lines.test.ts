@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { linesOf, tooLong } from "#main/lines";
+import { linesOf, tooLong } from "#main/files/lines";
 
 const read = (chunks: Buffer[], maxBytes: number) => Array.fromAsync(linesOf(Readable.from(chunks), maxBytes));
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { redact } from "#main/redact";
+import { redact } from "#main/diagnostics/redact";
 
 const random = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
 
