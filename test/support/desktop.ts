@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { _electron, chromium, test as base, expect } from "@playwright/test";
 import { electronFlags, electronPath } from "../../bin/runtime.js";
+import { takePictures } from "./pictures.ts";
 import { makePlace } from "./place.ts";
 
 export { expect };
@@ -141,20 +142,10 @@ function desktopOn(place, command) {
       );
       await corvid.page.waitForFunction((wanted) => innerWidth === wanted, width);
     },
-    /** With SCREENSHOTS=1, writes test-results/screens/<name>-<light|dark>-<900|1600>.png. */
-    async screenshot(name) {
-      if (!process.env.SCREENSHOTS || command) return;
-      const size = await corvid.page.evaluate(() => [innerWidth, innerHeight]);
-      for (const width of [900, 1600]) {
-        await corvid.resize(width);
-        for (const colorScheme of ["light", "dark"]) {
-          await corvid.page.emulateMedia({ colorScheme });
-          const path = `test-results/screens/${name}-${colorScheme}-${width}.png`;
-          await corvid.page.screenshot({ path, animations: "disabled" });
-        }
-      }
-      await corvid.page.emulateMedia({ colorScheme: null });
-      await corvid.resize(...size);
+    /** In `npm run screenshots`, or with SCREENSHOTS=1, photographs the view: see `takePictures`. */
+    async screenshot(name, arrange) {
+      const wanted = process.env.SCREENSHOTS || test.info().project.name === "screenshots";
+      if (wanted && !command) await takePictures(corvid, name, arrange);
     },
     log() {
       const path = join(place.home, ".omp/corvid/logs/corvid.log");
