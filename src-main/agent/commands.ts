@@ -3,9 +3,10 @@ import type { App } from "#main/app";
 import type { Feature } from "#main/feature";
 import { readAddress } from "#main/tools/urls";
 import type { CorvidEvent, SessionView } from "#shared/events";
+import { slashCommandInfo } from "#shared/features/sessions";
 import { reduceView } from "#shared/view";
 import type { Connection } from "./event-hub";
-import { slashCommandsOf, submit } from "./slash";
+import { findSlashCommand, slashCommandsOf, submit } from "./slash";
 
 /** The commands that every host uses to make, drive and follow sessions. */
 export function sessionCommandsFeature(app: App): Feature {
@@ -51,7 +52,11 @@ export function sessionCommandsFeature(app: App): Feature {
       async "slash.list"({ folder, sessionId }) {
         const session = sessionId === undefined ? undefined : await sessions.open(sessionId);
         const commands = await slashCommandsOf(app, await app.workspaces.open(folder), session);
-        return commands.map(({ name, description, hint }) => ({ name, description, hint }));
+        return commands.map((command) => slashCommandInfo.parse(command));
+      },
+      async "slash.find"({ folder, text }) {
+        const command = await findSlashCommand(app, text, await app.workspaces.open(folder));
+        return command ? slashCommandInfo.parse(command) : null;
       },
       async "url.read"({ sessionId, url }) {
         const session = await sessions.open(sessionId);

@@ -12,6 +12,17 @@ export async function slashCommandsOf(app: App, toolSession: ToolSession, sessio
   return [...Map.groupBy(offered.flat(), ({ name }) => name).values()].map(([first]) => first!);
 }
 
+/** The command that `text` begins with. Features are asked in turn, so Corvid's own wait for no MCP server. */
+export async function findSlashCommand(app: App, text: string, toolSession: ToolSession, session?: Session) {
+  const name = /^\s*\/(\S+)/.exec(text)?.[1];
+  if (!name) return undefined;
+  for (const feature of app.features) {
+    const command = (await feature.slashCommands?.(toolSession, session))?.find((each) => each.name === name);
+    if (command) return command;
+  }
+  return undefined;
+}
+
 /** Runs what the user typed as a slash command if it is one, and sends it otherwise. */
 export async function submit(session: Session, given: Message): Promise<void> {
   let message: Message | undefined = given;
@@ -22,17 +33,15 @@ export async function submit(session: Session, given: Message): Promise<void> {
   const typed = message.text.trim();
   if (!typed && !message.images?.length) throw new Error("The message is empty.");
 
-  const name = /^\/(\S+)/.exec(typed)?.[1];
-  if (!name) return session.send(message);
+  if (!typed.startsWith("/")) return session.send(message);
 
   await session.stoppable(async (signal) => {
-    const commands = await untilAborted(slashCommandsOf(session.app, session.toolSession, session), signal);
-    const command = commands.find((each) => each.name === name);
+    const command = await untilAborted(findSlashCommand(session.app, typed, session.toolSession, session), signal);
     // Words after it may make it a sentence about a path. Alone, it is a mistyped command.
     if (!command && /^\/[\w:-]+$/.test(typed)) throw new Error(`There is no command ${typed}. Check its spelling.`);
     if (!command) return session.send(message);
 
-    const result = await command.run(typed.slice(name.length + 1).trim(), session, signal);
+    const result = await command.run(typed.slice(command.name.length + 1).trim(), session, signal);
     if (!result) return;
     if ("show" in result) return void (await session.append({ type: "notice", level: "result", text: result.show }));
     signal.throwIfAborted();

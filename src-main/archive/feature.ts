@@ -34,6 +34,7 @@ const exportCommand: SlashCommand = {
   name: "export",
   description: "Save this session as Markdown or JSON lines",
   hint: "[file.md | file.jsonl]",
+  actsOnChat: true,
   async run(file, session) {
     const { name, text } = await (
       await exporting()

@@ -96,5 +96,9 @@ async function clear({ library, backend, session, confirmed, signal }: Request):
 
 async function check({ library, session, signal }: Request): Promise<string> {
   const checks = await diagnose(library, session.toolSession, signal);
-  return checks.map(({ ok, text }) => `- ${ok ? "✓" : "✗"} ${text}`).join("\n");
+  const report = checks.map(({ ok, text }) => `- ${ok ? "✓" : "✗"} ${text}`).join("\n");
+  if (checks.every(({ ok }) => ok)) return report;
+  // A script reads the failure from the exit code. People read it from the list.
+  if (library.app.host.kind === "print") throw new Error(`Memory has a problem.\n${report}`);
+  return report;
 }

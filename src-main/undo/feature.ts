@@ -37,17 +37,20 @@ function undoSlashCommands(app: App): SlashCommand[] {
       name: "undo",
       description: "Rewind the chat and files by a turn",
       hint: "[turns] [chat | files] [preview]",
+      actsOnChat: true,
       run: (args, { id }) => holding(app, id, (session, signal) => undoCommand(app, session, args, signal)),
     },
     {
       name: "redo",
       description: "Reverse the last undo",
       hint: "[files]",
+      actsOnChat: true,
       run: (args, { id }) => holding(app, id, (session) => redoCommand(app, session, args)),
     },
     {
       name: "fork",
       description: "Copy this chat into a new session",
+      actsOnChat: true,
       async run(_args, session) {
         return {
           show: `Forked. Find the copy among your sessions, or use \`--resume ${(await fork(app, session)).id}\`.`,
@@ -58,6 +61,7 @@ function undoSlashCommands(app: App): SlashCommand[] {
       name: "worktree",
       description: "Move this session into its own git worktree, merge that back or discard it",
       hint: "[merge | discard]",
+      actsOnChat: true,
       run: (args, { id }) => holding(app, id, (session) => worktreeCommand(app, session, args)),
     },
   ];

@@ -6,7 +6,13 @@ import { command, folder, nothing, sessionId } from "../protocol";
 import { answer } from "../requests";
 import { sessionInfo, sessionOptions } from "../sessions";
 
-const slashCommandInfo = z.object({ name: z.string(), description: z.string(), hint: z.string().optional() });
+export const slashCommandInfo = z.object({
+  name: z.string(),
+  description: z.string(),
+  hint: z.string().optional(),
+  /** It needs a conversation, so `corvid -p` gives it the latest one rather than a new session. */
+  actsOnChat: z.boolean().optional(),
+});
 export type SlashCommandInfo = z.infer<typeof slashCommandInfo>;
 
 export const sessionCommands = {
@@ -45,6 +51,8 @@ export const sessionCommands = {
   /** `setAside` is where a damaged store was moved to at this start. */
   "store.status": command({}, z.object({ setAside: z.string().optional() })),
   "slash.list": command({ folder, sessionId: sessionId.optional() }, z.array(slashCommandInfo)),
+  /** The command that a message would run, if it names one. */
+  "slash.find": command({ folder, text: z.string() }, slashCommandInfo.nullable()),
   /** Reads an `agent://`, `artifact://`, `memory://`, `rule://` or `skill://` address as the session would. */
   "url.read": command({ sessionId, url: z.string() }, z.string()),
 };

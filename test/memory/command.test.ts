@@ -63,3 +63,14 @@ test("bad input is named, and imports nothing", async () => {
     stderr: expect.stringMatching(/^Memory is off/),
   });
 });
+
+test("/memory diagnose gives a script its verdict as the exit code", async () => {
+  const diagnose = async (changes) =>
+    runCommand(await startPlace({ config: { ...config, ...changes } }), ["-p", "/memory diagnose"]);
+  expect(await diagnose()).toEqual({ code: 0, stdout: expect.not.stringContaining("✗"), stderr: "" });
+  expect(await diagnose({ modelRoles: { default: "mock/m", smol: "gone/model" } })).toEqual({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringMatching(/^Memory has a problem\.\n- ✓ Memory is local[^]*- ✗ .*gone/),
+  });
+});

@@ -11,6 +11,7 @@ export const compactionFeature: Feature = {
       name: "compact",
       description: "Summarise older messages to free up the context",
       hint: "[what to keep]",
+      actsOnChat: true,
       async run(focus, session) {
         const { compactOnRequest } = await compacting();
         const done = await session.exclusively(async (signal) =>

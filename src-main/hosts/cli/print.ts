@@ -55,8 +55,8 @@ function showProgress(event: CorvidEvent): void {
 export async function chooseSession({ call }: Client, args: Arguments, prompt = ""): Promise<string> {
   const folder = process.cwd();
   const { model } = args.flags;
-  // These act on a conversation, so on their own they mean the latest one here, and they leave its plan mode alone.
-  const actsOnChat = /^\s*\/(undo|redo|compact|export|fork|worktree)(\s|$)/.test(prompt);
+  // On its own such a command means the latest chat here, and it leaves that chat's plan mode alone.
+  const actsOnChat = prompt.trim().startsWith("/") && (await call("slash.find", { folder, text: prompt }))?.actsOnChat;
   const sessionId = args.resume ?? (args.continue || actsOnChat ? await latestChat(call, folder) : undefined);
   if (args.continue && !sessionId) throw new Error(`There is no session in ${folder} to continue.`);
 
