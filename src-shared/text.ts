@@ -21,3 +21,7 @@ export function shorten(text: string, length: number): string {
 export function fill(template: string, values: Record<string, string | number>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (slot, name: string) => String(values[name] ?? slot)).trim();
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

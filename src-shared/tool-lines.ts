@@ -1,42 +1,40 @@
 import type { ToolCall } from "./content";
+import { capitalised } from "./text";
 
 /** A tool call in a person's words. */
-export interface ToolLine {
+interface ToolLine {
   verb: string;
   target: string;
 }
 
-/** A tool's verb, and the argument that names its target. */
-type Wording = [verb: string, argument?: string];
+/** For tools whose name is not the verb that a person would use. */
+const verbs = new Map([
+  ["bash", "Run"],
+  ["grep", "Search"],
+  ["glob", "Find"],
+  ["lsp", "Look up"],
+  ["lsp rename", "Rename"],
+  ["lsp diagnostics", "Check"],
+  ["task", "Delegate"],
+  ["yield", "Finish"],
+  ["todo", "Checklist"],
+  ["retain", "Remember"],
+  ["reflect", "Reflect on"],
+  ["search_tool_bm25", "Find tools for"],
+]);
 
-const lines: Record<string, Wording> = {
-  read: ["Read", "path"],
-  write: ["Write", "path"],
-  edit: ["Edit", "path"],
-  bash: ["Run", "command"],
-  grep: ["Search", "pattern"],
-  glob: ["Find", "pattern"],
-  fetch: ["Fetch", "url"],
-  lsp: ["Look up", "symbol"],
-  task: ["Delegate"],
-  yield: ["Finish"],
-  todo: ["Checklist"],
-  ask: ["Ask", "question"],
-  retain: ["Remember"],
-  recall: ["Recall", "query"],
-  reflect: ["Reflect on", "query"],
-  search_tool_bm25: ["Find tools for", "query"],
-};
+/** The first of these arguments that a call has is its target. */
+const targets = ["command", "pattern", "symbol", "path", "url", "query", "question"];
 
+/** Any tool gets a line from its own words: `check_links` with a `url` is "Check links" and that address. */
 export function toolLine({ name, input }: Pick<ToolCall, "name" | "input">): ToolLine {
-  if (name === "lsp" && input.action === "rename") return lineOf(["Rename", "symbol"], input);
-  if (name === "lsp" && input.action === "diagnostics") return lineOf(["Check", "path"], input);
-  const line = Object.hasOwn(lines, name) ? lines[name] : undefined;
-  if (!line) return { verb: "Use", target: name.replace(/^mcp__/, "") };
-  return lineOf(line, input);
-}
-
-function lineOf([verb, argument]: Wording, input: ToolCall["input"]): ToolLine {
-  const target = argument && input[argument];
-  return { verb, target: typeof target === "string" ? target : "" };
+  if (name.startsWith("mcp__")) return { verb: "Use", target: name.slice("mcp__".length) };
+  const action = typeof input.action === "string" ? verbs.get(`${name} ${input.action}`) : undefined;
+  return {
+    verb: action ?? verbs.get(name) ?? capitalised(name.replaceAll(/[_-]+/g, " ").trim()),
+    target:
+      targets
+        .map((argument) => input[argument])
+        .find((value): value is string => typeof value === "string" && value !== "") ?? "",
+  };
 }

@@ -8,7 +8,7 @@ import type { AgentDefinition } from "#main/workspace/agents";
 import { createWorktree } from "#main/workspace/worktrees";
 import { depthOf } from "#shared/agent-ids";
 import type { SessionInfo } from "#shared/sessions";
-import { messageOf } from "#shared/text";
+import { capitalised, messageOf } from "#shared/text";
 import { allocateId } from "./ids";
 import { jsonTools } from "./json-tools";
 import { outputIds } from "./outputs";
@@ -133,8 +133,4 @@ async function chooseModel(
   }
   const model = await modelOf(parent);
   return { model: model.ref, thinking: definition.thinking ?? parent.info.thinking ?? model.thinking };
-}
-
-function capitalised(name: string): string {
-  return name.charAt(0).toUpperCase() + name.slice(1);
 }
