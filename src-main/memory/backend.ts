@@ -1,3 +1,7 @@
+import type { App } from "#main/app";
+import type { Scope } from "#main/async/scope";
+import type { Awaitable } from "#main/feature";
+import type { ToolSession } from "#main/workspace/tool-session";
 import type { Usage } from "#shared/content";
 import type { Destination, Memory, MemoryStats, MentalModel, Write } from "#shared/features/memory";
 import type { Settings } from "#shared/settings";
@@ -104,3 +108,20 @@ export interface Backend {
     retry(id: string, signal: AbortSignal): Promise<void>;
   };
 }
+
+/** Where a project's memories go, and the reason in the user's words. */
+export interface Address {
+  destination: Destination;
+  why: string;
+}
+
+/** One kind of backend, for all projects. */
+export interface Driver {
+  /** Asks no server. */
+  address(toolSession: ToolSession): Promise<Address>;
+  /** `destination` is one that `address` has given, perhaps in an earlier run. */
+  open(destination: Destination, setup: Setup): Awaitable<Backend>;
+}
+
+/** What a backend's `driver.ts` exports as `startDriver`. It runs once, and what it starts ends with `scope`. */
+export type StartDriver = (app: App, scope: Scope) => Driver;

@@ -1,11 +1,9 @@
 import type { Connection } from "#main/agent/event-hub";
-import { redact } from "#main/diagnostics/redact";
 import type { Handlers } from "#main/feature";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { Destination, memoryCommands, Progress } from "#shared/features/memory";
 import { announce } from "./announce";
-import { createMentalModel, listMentalModels, refreshMentalModel } from "./hindsight/mental-models";
-import { connect, listBanks, saveToken, testConnection, tokenPlace } from "./hindsight/server";
+import { hindsightHandlers } from "./hindsight/commands";
 import type { Library } from "./library";
 import { findSource } from "./source";
 import { allMemories, asImport, importInto } from "./transfer";
@@ -16,18 +14,9 @@ export function memoryHandlers(library: Library): MemoryHandlers {
   const { app, backends, outbox } = library;
   const copying = new Map<string, Progress>();
   const signalOf = (client: Connection) => client.scope.signal;
-  const settingsOf = async (folder?: string) =>
-    folder ? (await app.workspaces.open(folder)).settings : app.settings.current;
 
   async function backendOf(folder: string, from?: Destination) {
     return backends.of({ toolSession: await app.workspaces.open(folder) }, from);
-  }
-
-  async function bankOf(folder: string) {
-    const toolSession = await app.workspaces.open(folder);
-    const { destination } = await backends.of({ toolSession });
-    if (destination.backend !== "hindsight") throw new Error("Mental models need the Hindsight backend.");
-    return [await connect(app, toolSession.settings), destination] as const;
   }
 
   async function copy(toolSession: ToolSession, signal: AbortSignal): Promise<number> {
@@ -120,30 +109,6 @@ export function memoryHandlers(library: Library): MemoryHandlers {
     "memory.discard": ({ id }) => outbox.discard(id),
     "memory.copy": async ({ folder }, client) => copy(await app.workspaces.open(folder), signalOf(client)),
 
-    "hindsight.test": async ({ folder }, client) =>
-      testConnection(await connect(app, await settingsOf(folder)), signalOf(client)),
-    async "hindsight.setToken"({ folder, token }) {
-      await saveToken(app, await settingsOf(folder), token);
-      await outbox.send();
-      app.events.changed("hindsight");
-      announce(app);
-    },
-    "hindsight.token": async ({ folder }) => tokenPlace(app, await settingsOf(folder)),
-    "hindsight.banks": async ({ folder }, client) =>
-      listBanks(await connect(app, await settingsOf(folder)), signalOf(client)),
-    "hindsight.mentalModels": async ({ folder }, client) =>
-      listMentalModels(...(await bankOf(folder)), signalOf(client)),
-    async "hindsight.createMentalModel"({ folder, name, question }, client) {
-      await createMentalModel(
-        ...(await bankOf(folder)),
-        { name: redact(name), question: redact(question) },
-        signalOf(client),
-      );
-      app.events.changed("hindsight");
-    },
-    async "hindsight.refreshMentalModel"({ folder, id }, client) {
-      await refreshMentalModel(...(await bankOf(folder)), id, signalOf(client));
-      app.events.changed("hindsight");
-    },
+    ...hindsightHandlers(library),
   };
 }

@@ -1,5 +1,6 @@
 import type { ToolSession } from "#main/workspace/tool-session";
-import { canRedirect, type Destination, whereKept, type Write } from "#shared/features/memory";
+import type { Destination, Write } from "#shared/features/memory";
+import { canRedirect, whereKept } from "#shared/memory-backends";
 import { plural } from "#shared/text";
 import type { Check } from "./backend";
 import type { Library } from "./library";

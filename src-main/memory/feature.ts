@@ -5,6 +5,7 @@ import type { Feature, Handlers } from "#main/feature";
 import type { ToolSession } from "#main/workspace/tool-session";
 import { memoryCommands } from "#shared/features/memory";
 import type { Settings } from "#shared/settings";
+import { memorySettings } from "#shared/settings/memory";
 import { announce } from "./announce";
 import type { MemoryHandlers } from "./commands";
 import type { Runtime } from "./runtime";
@@ -33,7 +34,7 @@ export function memoryFeature(app: App): Feature {
   /** Gives a listener that acts when what memory depends on has changed. */
   function watcher(read: () => { settings: Settings; trusted?: boolean }): () => void {
     const relevant = ({ settings, trusted } = read()) =>
-      JSON.stringify([trusted, Object.entries(settings).filter(([key]) => /^(memory|hindsight)\./.test(key))]);
+      JSON.stringify([trusted, Object.entries(settings).filter(([key]) => key in memorySettings)]);
     let seen = relevant();
     return () => {
       if (seen === relevant()) return;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { App } from "#main/app";
 import { Scope } from "#main/async/scope";
 import { redact } from "#main/diagnostics/redact";
+import { isOnThisComputer } from "#shared/memory-backends";
 import { shorten } from "#shared/text";
 import { announce } from "./announce";
 import type { Backend, MemoryRef, NewMemory } from "./backend";
@@ -44,7 +45,7 @@ export class Library {
     });
     await this.outbox.add(writes);
     const ids = writes.map(({ id }) => id);
-    if (destination.backend === "local") await this.outbox.settle(ids, signal);
+    if (isOnThisComputer(destination)) await this.outbox.settle(ids, signal);
     return ids;
   }
 

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { App } from "#main/app";
 import type { Scope } from "#main/async/scope";
 import type { Statement } from "#main/store/database";
-import { canRedirect, type Destination, type Write } from "#shared/features/memory";
+import type { Destination, Write } from "#shared/features/memory";
+import { canRedirect, isOnThisComputer } from "#shared/memory-backends";
 import { messageOf } from "#shared/text";
 import { announce } from "./announce";
 import { type Payload, Rejected } from "./backend";
@@ -275,8 +276,7 @@ export class Outbox {
 }
 
 function isExtraction({ destination, kind }: Lane): boolean {
-  const { backend }: Destination = JSON.parse(destination);
-  return backend === "local" && kind === "turns";
+  return kind === "turns" && isOnThisComputer(JSON.parse(destination));
 }
 
 const waitsOf = (lane: Lane) => retryWaits[isExtraction(lane) ? "extracting" : "sending"];

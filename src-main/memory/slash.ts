@@ -1,5 +1,5 @@
 import type { Session } from "#main/agent/session";
-import { whereKept, whatIsKept } from "#shared/features/memory";
+import { memoryBackends, whereKept } from "#shared/memory-backends";
 import { messageOf, plural } from "#shared/text";
 import { totalTokens } from "#shared/usage";
 import type { Backend } from "./backend";
@@ -82,7 +82,7 @@ async function redirect({ library: { outbox }, backend, signal }: Request): Prom
 
 async function clear({ library, backend, session, confirmed, signal }: Request): Promise<string> {
   if (!confirmed) {
-    const message = whatIsKept[backend.destination.backend].clear;
+    const message = memoryBackends[backend.destination.backend].afterClear;
     const answer = await session.ask(
       { kind: "confirm", title: "Clear this project's memory?", message, action: "Clear memory" },
       signal,

@@ -2,13 +2,14 @@ import { createHash, randomUUID } from "node:crypto";
 import * as z from "zod";
 import { redact } from "#main/diagnostics/redact";
 import { type Memory, memoryText, type Progress } from "#shared/features/memory";
+import { isOnThisComputer } from "#shared/memory-backends";
 import { plural } from "#shared/text";
 import type { Backend, NewMemory } from "./backend";
 import type { Library } from "./library";
 
 const pageSize = 1000;
 /** A server gets smaller writes, since it works through each before it reports on it. */
-const perWrite = { local: 1000, hindsight: 50 };
+const perWrite = { here: 1000, server: 50 };
 
 const name = z.union([z.string().min(1).max(500), z.number().transform(String)]);
 const timestamp = z
@@ -88,7 +89,7 @@ export async function importInto(
     onProgress,
   }: { cwd: string; memories: NewMemory[]; signal: AbortSignal; onProgress: (progress: Progress) => void },
 ): Promise<void> {
-  const size = perWrite[destination.backend];
+  const size = isOnThisComputer(destination) ? perWrite.here : perWrite.server;
   // A server takes over a millisecond for each, so a later import's places all come after these.
   const firstPlace = Date.now();
   for (let done = 0; done < memories.length; done += size) {

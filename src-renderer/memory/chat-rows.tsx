@@ -1,6 +1,7 @@
 import { BookmarkCheck, Brain } from "lucide-react";
 import { lazy, type ReactNode } from "react";
 import type { Write } from "#shared/features/memory";
+import { memoryBackends } from "#shared/memory-backends";
 import { plural } from "#shared/text";
 import { useOpen } from "../chat/chat-context";
 import { Line } from "../chat/line";
@@ -10,8 +11,6 @@ import { Boundary } from "../ui/states";
 
 const Recalled = lazy(async () => ({ default: (await import("./chat-details")).Recalled }));
 const Retained = lazy(async () => ({ default: (await import("./chat-details")).Retained }));
-
-const names = { local: "Local", hindsight: "Hindsight" };
 
 function Details({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -28,14 +27,15 @@ export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
     memories.length > 0 && plural(memories.length, "memory", "memories"),
     mentalModels.length > 0 && plural(mentalModels.length, "mental model"),
   ].filter(Boolean);
-  if (!error && found.length === 0) return <Line icon={Brain} verb="Nothing to recall" aside={names[from.backend]} />;
+  if (!error && found.length === 0)
+    return <Line icon={Brain} verb="Nothing to recall" aside={memoryBackends[from.backend].label} />;
 
   const stale = memories.filter(({ files }) => files?.some(({ changed }) => changed)).length;
   const aside = (
     <>
       {stale > 0 && <span className="text-warning">{stale} may be out of date</span>}
       {via === "late" && !error && <span>came late</span>}
-      <span>{names[from.backend]}</span>
+      <span>{memoryBackends[from.backend].label}</span>
     </>
   );
   return (
@@ -72,7 +72,7 @@ export function RetainedRow({ folder, entry }: EntryProps<"retained">) {
   const aside = (
     <>
       {remark && <span className="text-warning">{remark}</span>}
-      <span>{names[entry.to.backend]}</span>
+      <span>{memoryBackends[entry.to.backend].label}</span>
     </>
   );
   return (

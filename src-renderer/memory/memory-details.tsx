@@ -1,6 +1,7 @@
 import { ArchiveRestore, Check, Eraser, FileText, MessageSquare, Pencil } from "lucide-react";
 import { useState } from "react";
-import { type Destination, type Memory, type Source, whatIsKept } from "#shared/features/memory";
+import type { Destination, Memory, Source } from "#shared/features/memory";
+import { memoryBackends } from "#shared/memory-backends";
 import { openAgent } from "../agents/selection";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
@@ -24,7 +25,7 @@ export function MemoryDetails({ folder, from, memory, retired }: DetailsProps) {
   const edit = (text: string) => call("memory.edit", { folder, from, memory, text });
 
   async function forget() {
-    const message = whatIsKept[from.backend].forget;
+    const message = memoryBackends[from.backend].afterForget;
     const confirmed = await confirm({ title: "Forget this memory?", message, action: "Forget", danger: true });
     if (confirmed) await call("memory.forget", { folder, from, memory });
   }

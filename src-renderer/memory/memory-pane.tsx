@@ -1,6 +1,7 @@
 import { Brain, Copy, Ellipsis, SlidersHorizontal, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { type MemoryStatus, type Progress as Work, whatIsKept, whereKept } from "#shared/features/memory";
+import type { MemoryStatus, Progress as Work } from "#shared/features/memory";
+import { memoryBackends, whereKept } from "#shared/memory-backends";
 import { plural } from "#shared/text";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
@@ -107,7 +108,7 @@ function Actions({ folder, status: { destination, copying } }: { folder: string;
   }
 
   async function clear() {
-    const message = whatIsKept[destination.backend].clear;
+    const message = memoryBackends[destination.backend].afterClear;
     const confirmed = await confirm({
       title: "Clear this project's memory?",
       message,

@@ -1,5 +1,6 @@
 import { CheckCheck, RotateCw } from "lucide-react";
-import { canRedirect, describeDestination, type Write } from "#shared/features/memory";
+import type { Write } from "#shared/features/memory";
+import { canRedirect, describeDestination } from "#shared/memory-backends";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import { Badge } from "../ui/badge";

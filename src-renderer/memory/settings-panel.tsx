@@ -1,3 +1,5 @@
+import { type BackendKind, backendKinds, memoryBackends } from "#shared/memory-backends";
+import { settingKeys } from "#shared/settings";
 import type { PanelProps } from "../settings/panels";
 import { Section } from "../settings/section";
 import { OriginBadge, SettingRows } from "../settings/setting-rows";
@@ -7,10 +9,26 @@ import { attempt } from "../ui/toast";
 import { HindsightSettings } from "./hindsight-settings";
 
 const backends = [
-  { value: "off", label: "Off", description: "Nothing is kept." },
-  { value: "local", label: "Local", description: "Kept on this computer." },
-  { value: "hindsight", label: "Hindsight", description: "Self-hosted or Cloud." },
-] as const;
+  { value: "off" as const, label: "Off", description: "Nothing is kept." },
+  ...backendKinds.map((value) => ({
+    value,
+    label: memoryBackends[value].label,
+    description: memoryBackends[value].summary,
+  })),
+];
+
+/** For a backend without a panel of its own: the keys under `memory`, and those under its name. */
+function BackendRows({ kind }: { kind: BackendKind }) {
+  const { label, description } = memoryBackends[kind];
+  const keys = settingKeys.filter(
+    (key) => key !== "memory.backend" && (key.startsWith("memory.") || key.startsWith(`${kind}.`)),
+  );
+  return (
+    <Section title={`${label} memory`} description={description}>
+      <SettingRows keys={keys} />
+    </Section>
+  );
+}
 
 export default function MemorySettings({ folder }: PanelProps) {
   const { value, origin, locked, set } = useSetting("memory.backend");
@@ -29,15 +47,7 @@ export default function MemorySettings({ folder }: PanelProps) {
           className="grid-cols-3"
         />
       </Section>
-      {value === "local" && (
-        <Section
-          title="Local memory"
-          description="When a session goes idle, the smol model extracts facts from it. The Memory tab shows the cost."
-        >
-          <SettingRows keys={["memory.idleSeconds", "memory.embeddings"]} />
-        </Section>
-      )}
-      {value === "hindsight" && <HindsightSettings folder={folder} />}
+      {value === "hindsight" ? <HindsightSettings folder={folder} /> : value !== "off" && <BackendRows kind={value} />}
     </>
   );
 }

@@ -1,10 +1,8 @@
 import * as z from "zod";
 import { usage } from "../content";
 import { limits } from "../limits";
+import { backendKinds } from "../memory-backends";
 import { command, entry, folder, nothing, sessionId } from "../protocol";
-
-const backendKind = z.enum(["local", "hindsight"]);
-export type BackendKind = z.infer<typeof backendKind>;
 
 export const memoryText = z
   .string()
@@ -36,7 +34,7 @@ export type Memory = z.infer<typeof memory>;
 
 /** Where a project's memories are kept. It is stored with each pending write, so it holds no secret. */
 const destination = z.discriminatedUnion("backend", [
-  z.object({ backend: z.literal("local"), project: z.string() }),
+  z.object({ backend: z.enum(backendKinds).exclude(["hindsight"]), project: z.string() }),
   z.object({
     backend: z.literal("hindsight"),
     project: z.string(),
@@ -188,32 +186,4 @@ export const memoryCommands = {
   "hindsight.mentalModels": command({ folder }, z.array(mentalModel)),
   "hindsight.createMentalModel": command({ folder, name: memoryText, question: memoryText }, nothing),
   "hindsight.refreshMentalModel": command({ folder, id: z.string() }, nothing),
-};
-
-export function describeDestination(place: Destination): string {
-  return place.backend === "local" ? "this computer" : `bank ${place.bank} on ${new URL(place.url).host}`;
-}
-
-/** The write is stuck at another server than the one in use, as it is once a mistyped address has been corrected. */
-export function canRedirect({ to, error }: Write, inUse: Destination): boolean {
-  return Boolean(error) && to.backend === "hindsight" && inUse.backend === "hindsight" && to.url !== inUse.url;
-}
-
-export function whereKept(place: Destination): string {
-  return `${place.backend === "local" ? "on" : "in"} ${describeDestination(place)}`;
-}
-
-/** What a backend still holds of something that the user removes. */
-export const whatIsKept: Record<BackendKind, { forget: string; clear: string }> = {
-  local: {
-    forget:
-      "It is erased from this project's memory, with the summary of the session it came from. Chats that hold it are not changed.",
-    clear: "Every memory of this project is erased from this computer. Chats are not changed.",
-  },
-  hindsight: {
-    forget:
-      "Hindsight stops recalling it, but the server keeps its text and the transcript it came from. Chats that hold it are not changed.",
-    clear:
-      "This project's documents and memories are deleted on the server. Their text can remain in the server's operation records and model traces.",
-  },
 };

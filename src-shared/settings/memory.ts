@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { backendKinds } from "../memory-backends";
 import { setting } from "./setting";
 
 const bankName = z.string().regex(/^(?!\.*$)[^/]+$/, "give a name without a slash");
@@ -6,7 +7,7 @@ const milliseconds = z.int().min(1).max(3_600_000);
 
 export const memorySettings = {
   "memory.backend": setting({
-    type: z.enum(["off", "local", "hindsight"]),
+    type: z.enum(["off", ...backendKinds]),
     default: "off",
     label: "Memory backend",
     description: "Where memories are kept: nowhere, on this computer, or on a Hindsight server.",
