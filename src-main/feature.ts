@@ -33,8 +33,8 @@ export interface Turn {
   session: Session;
   /** Aborts on Stop. */
   signal: AbortSignal;
-  /** The message that began it; none when it resumes earlier work. */
-  prompt: EntryOf<"user"> | undefined;
+  /** The messages that began it, steering left by an earlier turn first. None when it only resumes earlier work. */
+  prompts: EntryOf<"user">[];
   /** Model requests made so far. */
   steps: number;
 }

@@ -26,7 +26,7 @@ export async function beginTurn(session: Session, message: QueuedMessage | undef
     queue: without(queue, messages),
     ...turnBegun(session.info),
   });
-  return { session, signal, prompt: stored.findLast((entry) => entry.type === "user"), steps: 0 } satisfies Turn;
+  return { session, signal, prompts: stored.filter((entry) => entry.type === "user"), steps: 0 } satisfies Turn;
 }
 
 /** Runs steps until the model is done, and logs how the turn ended. */

@@ -5,7 +5,7 @@ import type { Feature, SlashCommand } from "#main/feature";
 import { absolutePath } from "#main/tools/real-path";
 
 /** How long a search indexes before it answers with what it has. */
-const INDEXING_MS = 250;
+const indexingMs = 250;
 
 const searching = () => import("./search");
 const exporting = () => import("./export");
@@ -17,7 +17,7 @@ export function archiveFeature(app: App): Feature {
     commands: {
       async "search.sessions"({ query, folder, limit }) {
         const { catchUp, search } = await searching();
-        const indexed = await catchUp(app.db, app.host.kind === "desktop" ? INDEXING_MS : Infinity);
+        const indexed = await catchUp(app.db, app.host.kind === "desktop" ? indexingMs : Infinity);
         // An open search asks again, so indexing goes on for as long as someone is looking.
         if (indexed < 1) app.events.changed("search");
         return { hits: await search(app, query, folder, limit), indexed };

@@ -5,11 +5,11 @@ import { standingRuns } from "#main/store/rewinds";
 import type { SearchHit } from "#shared/features/archive";
 
 /** Other sessions' writes wait while a batch is indexed. */
-const BATCH_BYTES = 128 * 1024;
-const BATCH_ENTRIES = 500;
+const batchBytes = 128 * 1024;
+const batchEntries = 500;
 /** The index cannot find a term shorter than a trigram, so a query of nothing else reads this many recent entries. */
-const SCANNED_ENTRIES = 20_000;
-const SNIPPET_CHARS = 220;
+const scannedEntries = 20_000;
+const snippetChars = 220;
 
 interface Row {
   seq: number;
@@ -27,10 +27,10 @@ export async function catchUp(db: Database, ms: number): Promise<number> {
   for (;;) {
     const waiting = await db.query<{ id: number; bytes: number }>(
       `SELECT id, octet_length(body) AS bytes FROM entries WHERE id > (SELECT last_id FROM entry_index_progress)
-       ORDER BY id LIMIT ${BATCH_ENTRIES}`,
+       ORDER BY id LIMIT ${batchEntries}`,
     );
     let bytes = 0;
-    const last = waiting.find((entry) => (bytes += entry.bytes) > BATCH_BYTES) ?? waiting.at(-1);
+    const last = waiting.find((entry) => (bytes += entry.bytes) > batchBytes) ?? waiting.at(-1);
     if (!last) return 1;
     if (performance.now() > deadline) {
       const [newest = last] = await db.query<{ id: number }>("SELECT max(id) AS id FROM entries");
@@ -62,7 +62,7 @@ export async function search(
   const candidates =
     long.length > 0
       ? "SELECT rowid AS id FROM entry_index WHERE entry_index MATCH ?1"
-      : `SELECT id FROM entries WHERE ?1 = '' AND id > (SELECT max(id) FROM entries) - ${SCANNED_ENTRIES}`;
+      : `SELECT id FROM entries WHERE ?1 = '' AND id > (SELECT max(id) FROM entries) - ${scannedEntries}`;
   const rows = await db.query<Row>(
     `SELECT seq, at, type, words, session.info, root.info AS rootInfo,
        (SELECT json_group_array(json_object('seq', seq, 'head', body ->> 'head') ORDER BY seq)
@@ -98,8 +98,8 @@ export async function search(
 }
 
 function snippetOf(words: string, pattern: RegExp): string[] {
-  const start = Math.max(0, words.search(pattern) - SNIPPET_CHARS / 4);
-  const end = start + SNIPPET_CHARS;
+  const start = Math.max(0, words.search(pattern) - snippetChars / 4);
+  const end = start + snippetChars;
   const text = `${start > 0 ? "…" : ""}${words.slice(start, end)}${end < words.length ? "…" : ""}`;
   return text.toWellFormed().replaceAll(/\s+/g, " ").split(pattern);
 }

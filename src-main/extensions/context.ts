@@ -95,7 +95,7 @@ async function callTool(session: Session, name: string, input: Record<string, un
   const tool = [...active, ...searchable].find((each) => each.name === name);
   if (!tool) throw new Error(`This session has no tool named ${name}.`);
   const call = { type: "toolCall", id: randomUUID(), name, input } as const;
-  const { content, isError = false } = await prepare(call, tool, { session, signal, prompt: undefined, steps: 0 })
+  const { content, isError = false } = await prepare(call, tool, { session, signal, prompts: [], steps: 0 })
     .then(perform)
     .catch(failure);
   return { text: typeof content === "string" ? content : textOf(content), isError };

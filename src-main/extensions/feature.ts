@@ -34,12 +34,12 @@ export function extensionsFeature(app: App): Feature {
       });
     },
 
-    async beforeTurn({ session, signal, prompt }) {
+    async beforeTurn({ session, signal, prompts }) {
       await start(session, signal);
       const bindings = bindingsOf(session);
       addedInstructions(session).length = 0;
       for (const hear of bindings.handlers("before_agent_start", signal)) {
-        await hear({ prompt: prompt?.text ?? "", systemPrompt: "" }, ({ message, systemPrompt }, name) => {
+        await hear({ prompt: prompts.at(-1)?.text ?? "", systemPrompt: "" }, ({ message, systemPrompt }, name) => {
           if (message) bindings.held.push(noteFrom(name, message));
           const text = [systemPrompt ?? []].flat().join("\n").trim();
           if (text) addedInstructions(session).push({ source: `Extension ${name}`, text });

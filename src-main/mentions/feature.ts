@@ -12,7 +12,7 @@ const keptMs = 120_000;
 export function mentionsFeature(app: App): Feature {
   const completer = new SpareWorker<CompletionWorker>(app.scope, workerPath, keptMs);
   return {
-    beforeTurn: (turn) => attachMentions(turn, turn.prompt ? [turn.prompt] : []),
+    beforeTurn: (turn) => attachMentions(turn, turn.prompts),
     afterSteering: attachMentions,
     commands: {
       "files.complete": ({ folder, query }) => completer.use((worker) => worker.call("complete", folder, query)),

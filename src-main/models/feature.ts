@@ -5,7 +5,7 @@ import { PathWatcher } from "#main/files/path-watcher";
 import { messageOf } from "#shared/text";
 import { choiceOf } from "./selector";
 import { modelSlashCommand } from "./slash";
-import { nameSession } from "./titles";
+import { nameInBackground } from "./titles";
 
 /** The instructions and tools alone fill much of this. Local servers often load a model with less. */
 const CRAMPED_WINDOW = 8192;
@@ -43,18 +43,15 @@ export function modelsFeature(app: App): Feature {
       "models.removeServer": async ({ provider }) => (await setup()).removeServer(app, provider),
     },
     slashCommands: () => [modelSlashCommand],
-    async beforeStep({ session }, { ref, contextWindow }) {
+    async beforeStep(turn, { ref, contextWindow }) {
+      const { session } = turn;
+      // Not sooner, since on a local server it would hold up the first reply.
+      if (turn.steps === 1) nameInBackground(turn);
       if (contextWindow > CRAMPED_WINDOW || warned.has(session)) return;
       warned.add(session);
       const text = `\`${ref}\` has a context of only ${contextWindow} tokens, so it will soon lose track. Load it with 32,000 or more: in Ollama, set \`OLLAMA_CONTEXT_LENGTH\`.`;
       await session.append({ type: "notice", level: "warning", text });
     },
-    afterTurn(turn, outcome) {
-      if (app.host.kind !== "desktop" || outcome !== "done") return;
-      // The turn does not wait for its title.
-      nameSession(turn).catch(
-        (error: unknown) => turn.session.scope.signal.aborted || app.report("Naming a session", error),
-      );
-    },
+    afterTurn: (turn, outcome) => (outcome === "done" ? nameInBackground(turn) : undefined),
   };
 }

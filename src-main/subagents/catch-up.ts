@@ -9,7 +9,7 @@ import { hasReported } from "./task-tool";
  * After a turn that ended inside a `task` call, tells the parent how its children stand, so that no result is lost.
  * A resume first resumes those that were cut short.
  */
-export async function catchUpWithChildren({ session, signal, prompt }: Turn): Promise<void> {
+export async function catchUpWithChildren({ session, signal, prompts }: Turn): Promise<void> {
   const { app } = session;
   const history = await session.history();
   const outcome = history.findLast((entry) => entry.type === "turnEnd")?.outcome;
@@ -19,7 +19,7 @@ export async function catchUpWithChildren({ session, signal, prompt }: Turn): Pr
   let children = (await app.log.subagents(session.root.id)).filter(
     ({ parentId, agent }) => parentId === session.id && calls.includes(agent!.callId),
   );
-  if (!prompt) {
+  if (prompts.length === 0) {
     const resumed = children.map(async (info) => {
       if (info.status !== "interrupted" && info.status !== "stopped") return info;
       const child = await app.sessions.open(info.id);

@@ -1,4 +1,4 @@
-import { CHARS_PER_TOKEN, estimateTokens } from "#main/agent/compaction/size";
+import { charsPerToken, estimateTokens } from "#main/agent/compaction/size";
 import { contextOf } from "#main/agent/context";
 import { instructionsOf } from "#main/agent/request";
 import { Session } from "#main/agent/session";
@@ -61,7 +61,7 @@ async function sharesOf(session: Session): Promise<Share[]> {
 }
 
 function tokensIn(text: string): number {
-  return Math.ceil(text.length / CHARS_PER_TOKEN);
+  return Math.ceil(text.length / charsPerToken);
 }
 
 function sourceOf(entry: ContextEntry): string {

@@ -1,8 +1,8 @@
 import type { Session } from "#main/agent/session";
 import { owned } from "#main/async/owned";
-import type { Feature, Turn } from "#main/feature";
+import type { Feature } from "#main/feature";
 import { isInside, shownPath } from "#main/paths";
-import type { NewEntry, Note } from "#shared/entries";
+import type { Entry, NewEntry, Note } from "#shared/entries";
 import { describeProblem } from "#shared/features/settings";
 import { readContextFiles } from "./discovery/context-files";
 import { ancestorsOf, Reader } from "./discovery/reader";
@@ -26,15 +26,15 @@ export const touchedFilesFeature: Feature = {
     return run();
   },
 
-  async beforeStep(turn) {
-    const { session } = turn;
+  async beforeStep({ session }) {
+    const history = await session.history();
     const { fresh, seen } = touchedBy(session);
     const entries: NewEntry[] = [];
-    if ((await session.history()).slice(-3).some(({ type }) => type === "compaction")) {
+    if (history.slice(-3).some(({ type }) => type === "compaction")) {
       seen.clear();
       entries.push(...(await environmentNotes(session)));
     }
-    const paths = [...fresh, ...(await mentionedFiles(turn))];
+    const paths = [...fresh, ...mentionedFiles(session, history)];
     fresh.clear();
     const folders = [...new Set(paths.flatMap((path) => ancestorsOf(path).reverse()))].filter(
       (folder) => !seen.has(folder),
@@ -48,10 +48,9 @@ export const touchedFilesFeature: Feature = {
   },
 };
 
-/** The files of the repo that were attached to the turn's prompt. */
-async function mentionedFiles({ session, prompt, steps }: Turn): Promise<string[]> {
-  if (!prompt || steps > 0) return [];
-  const since = (await session.history()).filter(({ seq }) => seq > prompt.seq);
+/** The files of the repo that were attached to messages since the last reply. */
+function mentionedFiles(session: Session, history: readonly Entry[]): string[] {
+  const since = history.slice(history.findLastIndex(({ type }) => type === "assistant") + 1);
   return since
     .flatMap((entry) => (entry.type === "note" && entry.details?.kind === "read" ? entry.details.path : []))
     .filter((path) => isInside(session.cwd, path));

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { mentionOf, mentionsIn } from "#shared/mentions";
 import { startCorvid } from "../support/core.ts";
-import { call, gate } from "../support/model.ts";
+import { call, gate, never } from "../support/model.ts";
 
 const labelsOf = ({ entries }) => entries.filter(({ source }) => source === "mention").map(({ label }) => label);
 
@@ -54,6 +54,32 @@ test("a message that steers a turn attaches its files too", async () => {
 
   expect(labelsOf(await turn)).toEqual(["Attached README.md (1 line)", "Attached a.ts (1 line)"]);
   expect(corvid.model.requests[1].last).toContain("const marker = 1;");
+});
+
+test("steering that a stopped turn left behind attaches its files to the next", async () => {
+  const corvid = await startCorvid({ files: { "a.ts": "const marker = 1;\n" } });
+  corvid.model.script({ text: ["Looking.", never] }, "Done.");
+  await corvid.send("Start");
+  await corvid.event(({ type }) => type === "deltas");
+  await corvid.send("And @a.ts");
+  await corvid.call("session.stop", { sessionId: corvid.sessionId });
+
+  expect(labelsOf(await corvid.chat("Go on with @README.md"))).toEqual([
+    "Attached a.ts (1 line)",
+    "Attached README.md (1 line)",
+  ]);
+});
+
+test("a file attached to steering brings its folder's instructions", async () => {
+  const corvid = await startCorvid({ files: { "api/a.ts": "a\n", "api/AGENTS.md": "Use tabs." } });
+  const steered = gate();
+  corvid.model.script({ text: ["Looking.", steered] }, "Done.");
+  await corvid.send("Start");
+  await corvid.event(({ type }) => type === "deltas");
+  await corvid.send("And @api/a.ts");
+  steered.open();
+  await corvid.wait();
+  expect(corvid.model.requests[1].last).toContain("Use tabs.");
 });
 
 test("a mention attaches nothing that policy would deny or ask about, and a pipe hangs nothing", async () => {

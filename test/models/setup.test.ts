@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { stringify } from "yaml";
 import { startCorvid } from "../support/core.ts";
-import { call as toolCall } from "../support/model.ts";
+import { call as toolCall, gate } from "../support/model.ts";
 import { writeFiles } from "../support/place.ts";
 import { saying, startProvider, startWith } from "../support/provider.ts";
 
@@ -248,6 +248,17 @@ describe("titles", () => {
     expect((await history()).filter(({ type }) => type === "spent")).toMatchObject([
       { purpose: "Title", usage: { cost: 0.002 } },
     ]);
+  });
+
+  test("a long turn is named while it runs", async () => {
+    const { send, wait, model, event } = await startCorvid({ kind: "desktop" });
+    const named = gate();
+    model.script(toolCall("glob", { pattern: "*" }), { text: [named, "Done."] });
+    await send(prompt);
+    const { info } = await event((each) => each.info?.title === "Scripted title");
+    named.open();
+    await wait();
+    expect([info.status, model.sideRequests.length]).toEqual(["running", 1]);
   });
 
   test.each([

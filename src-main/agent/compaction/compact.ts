@@ -5,7 +5,7 @@ import { messageOf } from "#shared/text";
 import { compactingAction } from "#shared/view";
 import { contextOf } from "../context";
 import { factsOf } from "./facts";
-import { CHARS_PER_TOKEN, contextTokens, estimateTokens, thresholdOf } from "./size";
+import { charsPerToken, contextTokens, estimateTokens, thresholdOf } from "./size";
 import { type Job, summarise } from "./summarise";
 import { transcriptOf } from "./transcript";
 
@@ -80,7 +80,7 @@ async function compact({ session, signal, model }: Job, write: Writer, { keepNot
   if (older.every(({ type }) => type === "note")) return false;
 
   const keepFrom = context[cut]?.seq ?? (history.at(-1)?.seq ?? 0) + 1;
-  const chars = Math.min(threshold / 8, 8000) * CHARS_PER_TOKEN;
+  const chars = Math.min(threshold / 8, 8000) * charsPerToken;
   await session.update({ action: compactingAction });
   const [notes, facts] = await Promise.all([write(older, chars), factsOf(session, keepFrom, chars)]).finally(() =>
     session.update({ action: undefined }),
@@ -88,7 +88,7 @@ async function compact({ session, signal, model }: Job, write: Writer, { keepNot
   signal.throwIfAborted();
 
   const summary = [notes, ...facts].join("\n\n");
-  const tokens = Math.ceil(summary.length / CHARS_PER_TOKEN) + estimateTokens(context.slice(cut));
+  const tokens = Math.ceil(summary.length / charsPerToken) + estimateTokens(context.slice(cut));
   await session.record([{ type: "compaction", summary, keepFrom, tokensBefore: contextTokens(history) }], {
     context: { model: model.ref, tokens, window: model.contextWindow },
   });

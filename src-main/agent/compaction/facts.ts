@@ -1,15 +1,14 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import * as z from "zod";
 import { shownPath } from "#main/paths";
 import { checkpoints, storeFolder } from "#main/workspace/checkpoints/client";
+import { checklist } from "#shared/checklist";
 import type { ToolCall } from "#shared/content";
 import type { Entry } from "#shared/entries";
 import type { Session } from "../session";
 import { clip } from "./transcript";
 
-const CHARS_PER_PATH = 50;
-const checklist = z.object({ items: z.array(z.object({ text: z.string(), status: z.string() })) });
+const charsPerPath = 50;
 
 /** What must survive any number of summaries, so it is taken from the log each time and not left to the model. */
 export async function factsOf(session: Session, keepFrom: number, chars: number): Promise<string[]> {
@@ -19,7 +18,7 @@ export async function factsOf(session: Session, keepFrom: number, chars: number)
   const quote = (prompt: typeof first) => (prompt && prompt.seq < keepFrom ? clip(prompt.text, chars / 3) : "");
 
   const calls = succeededCalls(history);
-  const todo = checklist.safeParse(calls.findLast(({ name }) => name === "todo")?.input).data?.items ?? [];
+  const todo = checklist.safeParse(calls.findLast(({ name }) => name === "todo")?.input.items).data ?? [];
   const changed = new Set([...pathsOf(calls, ["edit", "write"], session), ...(await recordedChanges(session))]);
   const read = new Set(pathsOf(calls, ["read"], session)).difference(changed);
 
@@ -65,7 +64,7 @@ async function recordedChanges({ app, id, root, parent, cwd }: Session): Promise
 }
 
 function listOf(paths: string[], chars: number): string {
-  const lines = paths.slice(0, Math.ceil(chars / CHARS_PER_PATH)).map((path) => `- \`${path}\``);
+  const lines = paths.slice(0, Math.ceil(chars / charsPerPath)).map((path) => `- \`${path}\``);
   if (paths.length > lines.length) lines.push(`- and ${paths.length - lines.length} more`);
   return lines.join("\n");
 }

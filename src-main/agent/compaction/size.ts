@@ -7,9 +7,9 @@ import { totalTokens } from "#shared/usage";
 import { contextOf } from "../context";
 
 /** Code runs to fewer characters a token than prose does. */
-export const CHARS_PER_TOKEN = 3.5;
-const IMAGE_TOKENS = 1500;
-const ROOM_FOR_REPLY = 16_384;
+export const charsPerToken = 3.5;
+const imageTokens = 1500;
+const roomForReply = 16_384;
 
 function isContext(entry: Entry): entry is ContextEntry {
   return entry.type === "user" || entry.type === "assistant" || entry.type === "toolResult" || entry.type === "note";
@@ -18,9 +18,9 @@ function isContext(entry: Entry): entry is ContextEntry {
 const estimated = owned((entry: ContextEntry): number => {
   switch (entry.type) {
     case "user":
-      return entry.text.length / CHARS_PER_TOKEN + (entry.images?.length ?? 0) * IMAGE_TOKENS;
+      return entry.text.length / charsPerToken + (entry.images?.length ?? 0) * imageTokens;
     case "note":
-      return entry.text.length / CHARS_PER_TOKEN;
+      return entry.text.length / charsPerToken;
     case "assistant":
       return entry.parts.reduce((sum, part) => sum + partTokens(part), 0);
     case "toolResult":
@@ -29,8 +29,8 @@ const estimated = owned((entry: ContextEntry): number => {
 });
 
 function partTokens(part: Content | ReplyPart): number {
-  if (part.type === "image") return IMAGE_TOKENS;
-  return (part.type === "toolCall" ? JSON.stringify(part.input) : part.text).length / CHARS_PER_TOKEN;
+  if (part.type === "image") return imageTokens;
+  return (part.type === "toolCall" ? JSON.stringify(part.input) : part.text).length / charsPerToken;
 }
 
 export function estimateTokens(entries: readonly Entry[]): number {
@@ -55,7 +55,7 @@ export function thresholdOf({ contextWindow }: Model, settings: Settings): numbe
     (contextWindow * settings["compaction.thresholdPercent"]) / 100,
     settings["compaction.thresholdTokens"] ?? 0,
   ];
-  return Math.min(contextWindow - Math.min(ROOM_FOR_REPLY, contextWindow / 4), ...given.filter((tokens) => tokens > 0));
+  return Math.min(contextWindow - Math.min(roomForReply, contextWindow / 4), ...given.filter((tokens) => tokens > 0));
 }
 
 export function isDue(history: readonly Entry[], model: Model, settings: Settings): boolean {

@@ -3,7 +3,7 @@ import type { Model } from "#main/models/model";
 import compactionPrompt from "#resources/prompts/compaction.md?raw";
 import type { ContextEntry } from "#shared/entries";
 import type { Session } from "../session";
-import { CHARS_PER_TOKEN } from "./size";
+import { charsPerToken } from "./size";
 import { clip, transcriptOf } from "./transcript";
 
 export interface Job {
@@ -12,7 +12,7 @@ export interface Job {
   model: Model;
 }
 
-const TRIES = 3;
+const mostTries = 3;
 
 /** Has the model summarise `older` in at most `chars` characters. Throws rather than give nothing. */
 export async function summarise(
@@ -25,7 +25,7 @@ export async function summarise(
     `Write the notes now, in at most ${Math.round(chars / 12)} words.`,
     focus && `The user asks you to mind this: ${focus}`,
   ];
-  let room = model.contextWindow * 0.6 * CHARS_PER_TOKEN;
+  let room = model.contextWindow * 0.6 * charsPerToken;
   for (let tries = 1; ; tries++) {
     const transcript = transcriptOf(older, room);
     const prompt = `<transcript>\n${transcript}\n</transcript>\n\n${request.join(" ").trim()}`;
@@ -36,7 +36,7 @@ export async function summarise(
       return clip(text, chars);
     } catch (error) {
       // The model's real window may be smaller than the one on record.
-      if (tries === TRIES || !(error instanceof Error) || error.cause !== "overflow") throw error;
+      if (tries === mostTries || !(error instanceof Error) || error.cause !== "overflow") throw error;
       room = transcript.length / 3;
     }
   }

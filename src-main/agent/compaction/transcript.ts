@@ -3,7 +3,7 @@ import { textOf } from "#shared/text";
 
 /** How much of each tool call and result is shown, most generous first. What people and the model said counts for more. */
 const allowances = [8000, 2000, 500, 120];
-const WORDS_COUNT_FOR = 10;
+const wordsCountFor = 10;
 
 /** A text's two ends, within about `chars` characters. */
 export function clip(text: string, chars: number): string {
@@ -25,7 +25,7 @@ export function transcriptOf(entries: readonly ContextEntry[], chars: number): s
 function linesOf(entry: ContextEntry, allowance: number): string[] {
   switch (entry.type) {
     case "user":
-      return [`[User] ${clip(entry.text, allowance * WORDS_COUNT_FOR)}${entry.images ? " (with images)" : ""}`];
+      return [`[User] ${clip(entry.text, allowance * wordsCountFor)}${entry.images ? " (with images)" : ""}`];
     case "note":
       return [
         entry.source === "compaction" ? `[Earlier notes] ${entry.text}` : `[Corvid] ${clip(entry.text, allowance)}`,
@@ -37,7 +37,7 @@ function linesOf(entry: ContextEntry, allowance: number): string[] {
     case "assistant":
       return entry.parts.flatMap((part) => {
         if (part.type === "toolCall") return [`[Call to ${part.name}] ${clip(JSON.stringify(part.input), allowance)}`];
-        return part.type === "text" ? [`[Agent] ${clip(part.text, allowance * WORDS_COUNT_FOR)}`] : [];
+        return part.type === "text" ? [`[Agent] ${clip(part.text, allowance * wordsCountFor)}`] : [];
       });
   }
 }
