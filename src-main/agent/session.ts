@@ -14,8 +14,8 @@ import { changedSince, infoChanges } from "./session-info";
 import type { Surroundings } from "./surroundings";
 import { beginTurn, runTurn } from "./turn";
 
-/** How long an idle session keeps its log in memory. */
-const historyKeptMs = 60_000;
+/** After this long unused, a session lets go of its log, and is closed unless something still needs it. */
+const restAfterMs = 60_000;
 
 export type Message = Omit<QueuedMessage, "id">;
 
@@ -39,10 +39,8 @@ export class Session {
   info: SessionInfo;
 
   readonly #stoppable = new Set<AbortController>();
-  readonly #forgetHistory: NodeJS.Timeout = setTimeout(
-    () => (this.busy ? this.#forgetHistory.refresh() : (this.#history = undefined)),
-    historyKeptMs,
-  ).unref();
+  readonly #unused = setTimeout(() => this.#rest(), restAfterMs).unref();
+  #keepers = 0;
   #history: History | undefined;
   #work: Work | undefined;
   #closing = false;
@@ -55,7 +53,7 @@ export class Session {
     this.toolSession = home.toolSession;
     this.surroundings = home.surroundings;
     this.scope = home.toolSession.scope.child();
-    this.scope.defer(() => clearTimeout(this.#forgetHistory));
+    this.scope.defer(() => clearTimeout(this.#unused));
   }
 
   get id(): string {
@@ -89,8 +87,29 @@ export class Session {
     return this.#work !== undefined;
   }
 
+  /** Whether closing it would end something. */
+  get inUse(): boolean {
+    return this.busy || this.#keepers > 0 || Object.keys(this.surroundings).length > 0;
+  }
+
+  /** Starts its idle time, and its root's, afresh. */
+  touch(): void {
+    for (const session of [this, this.root]) if (!session.scope.signal.aborted) session.#unused.refresh();
+  }
+
+  /** For work that goes on outside a turn: until the result is disposed of, it is not closed for being idle. */
+  keepOpen(): Disposable {
+    this.#keepers++;
+    const kept = new DisposableStack();
+    kept.defer(() => {
+      this.#keepers--;
+      this.touch();
+    });
+    return kept;
+  }
+
   history(): Promise<readonly Entry[]> {
-    this.#forgetHistory.refresh();
+    this.touch();
     return (this.#history ??= new History(this.app.log, this.id)).read(this.#work?.claim);
   }
 
@@ -156,6 +175,7 @@ export class Session {
 
   /** Runs work that Stop should end. */
   async stoppable<Result>(job: (signal: AbortSignal) => Result | Promise<Result>): Promise<Result> {
+    using _open = this.keepOpen();
     const controller = new AbortController();
     setMaxListeners(0, controller.signal);
     this.#stoppable.add(controller);
@@ -181,6 +201,13 @@ export class Session {
     this.stop(new Halt("interrupted", "Corvid was closed."));
     await this.idle();
     await this.scope.close();
+  }
+
+  #rest(): void {
+    if (!this.busy) this.#history = undefined;
+    this.#unused.refresh();
+    if (!this.parent)
+      this.app.sessions.closeIfUnused(this.id).catch((error) => this.app.report("Closing a session", error));
   }
 
   /** The end of work that is over in all but its tidying up, and so will not look at the queue again. */

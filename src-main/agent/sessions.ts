@@ -39,6 +39,7 @@ export class Sessions {
 
   open(id: string, surroundings?: Surroundings): Promise<Session> {
     const read = async () => this.#assemble(await this.#app.log.info(id), surroundings);
+    this.find(id)?.touch();
     return this.#opening.get(id) ?? this.#remember(id, read());
   }
 
@@ -62,6 +63,12 @@ export class Sessions {
   /** Closes it, unless that would interrupt something. */
   async closeIfIdle(id: string): Promise<void> {
     if (!this.#family(id).some((session) => session.busy)) await this.close(id);
+  }
+
+  /** Closes it, unless somebody would notice. */
+  async closeIfUnused(id: string): Promise<void> {
+    const followed = this.#app.events.followed();
+    if (!this.#family(id).some((session) => session.inUse || followed.has(session.id))) await this.close(id);
   }
 
   async closeAll(): Promise<void> {
@@ -105,7 +112,8 @@ export class Sessions {
       this.#opening.delete(info.id);
       this.#open.delete(info.id);
     });
-    session.scope.defer(() => app.events.forget(info.id));
+    // It may have been opened again by the time that all it owned is freed.
+    session.scope.defer(() => this.#opening.has(info.id) || app.events.forget(info.id));
     try {
       for (const feature of app.features) await feature.openSession?.(session);
     } catch (error) {

@@ -74,6 +74,9 @@ class Bindings {
       const next = () => modulesOf(this.app, this.toolSession).find(({ key }) => !this.#all.has(key));
       for (let module = next(); module && !scope.signal.aborted; module = next()) {
         const owner = new Scope();
+        // The user's code may keep state or timers that a new binding would lack.
+        const open = module.path === undefined ? undefined : this.session?.keepOpen();
+        owner.defer(() => open?.[Symbol.dispose]());
         const home: Home = {
           app: this.app,
           owner,

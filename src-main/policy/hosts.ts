@@ -1,11 +1,11 @@
+import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
-import { owned } from "#main/async/owned";
 import { patternsOf } from "#shared/permission-rules";
 import { matchesName } from "./globs";
 import { allow, deniedByRule, type Verdict } from "./verdict";
 
 /** A download takes many requests, so a yes holds for the rest of a root session. */
-const approvedHosts = owned((_root: Session) => new Set<string>());
+const approvedHosts = lasting(() => new Set<string>());
 
 export function rememberHost(session: Session, url: string): void {
   approvedHosts(session.root).add(new URL(url).host);

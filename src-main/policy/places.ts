@@ -2,6 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
@@ -62,13 +63,17 @@ export function scratchOf(session: Session): { records: string; temp: string; ca
   return scratchOfRoot(session.root);
 }
 
-const scratchOfRoot = owned(({ app, id, toolSession }: Session) => {
+/** Nobody else can guess the name and get there first. */
+const tempOf = lasting(() => join(realPlace(tmpdir()), `corvid-${randomBytes(6).toString("hex")}`));
+
+const scratchOfRoot = owned((root: Session) => {
+  const { app, id, toolSession } = root;
   const { data } = places(app);
   return {
     /** Artifacts and subagents' outputs. */
     records: sessionDir({ ...app.paths, data }, id),
-    /** $TMPDIR in the sandbox. Nobody else can guess the name and get there first. */
-    temp: join(realPlace(tmpdir()), `corvid-${randomBytes(6).toString("hex")}`),
+    /** $TMPDIR in the sandbox. */
+    temp: tempOf(root),
     /** Package caches in the sandbox, which all of a repo's sessions share. */
     cache: join(data, "command-cache", hash("sha1", toolSession.folder).slice(0, 16)),
   };

@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import type { Entry, NewEntry } from "#shared/entries";
 import type { Page } from "#shared/events";
 import type { SessionInfo } from "#shared/sessions";
@@ -60,6 +61,12 @@ export class SessionLog {
       limit,
       offset,
     );
+  }
+
+  /** The sessions of a folder and of those under it, subagents included. */
+  async idsUnder(folder: string): Promise<string[]> {
+    const sql = "SELECT id FROM sessions WHERE instr(folder || ?2, ?1 || ?2) = 1";
+    return (await this.#db.query<{ id: string }>(sql, folder, sep)).map(({ id }) => id);
   }
 
   subagents(rootId: string): Promise<SessionInfo[]> {

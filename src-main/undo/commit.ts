@@ -36,6 +36,7 @@ export async function uncommitted(app: App, session: Session): Promise<string[]>
 }
 
 export async function draftMessage(app: App, session: Session, paths: string[]): Promise<string> {
+  using _open = session.keepOpen();
   const options = await gitOptions(app, session);
   const shown = paths.slice(0, draftedFrom.files);
   const diffs: string[] = [];
@@ -65,6 +66,7 @@ export async function draftMessage(app: App, session: Session, paths: string[]):
 
 /** Gives the short hash. Whatever else the user has staged stays staged, and out of the commit. */
 export async function commit(app: App, session: Session, paths: string[], message: string): Promise<string> {
+  using _open = session.keepOpen();
   const options = await gitOptions(app, session);
   const forPaths = (chosen: string[], ...args: string[]) =>
     git([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { ...options, input: chosen.join("\0") });

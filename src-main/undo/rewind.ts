@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { requireFolder } from "#main/agent/folder";
 import type { Session } from "#main/agent/session";
 import { headline } from "#main/agent/session-info";
 import type { App } from "#main/app";
@@ -148,6 +149,7 @@ async function restore(
   undoing: Undoing,
   entriesFor: (plan: Plan & { id: number }) => NewEntry[],
 ): Promise<Plan> {
+  await requireFolder(session.cwd);
   const { id, files, expired } = await checkpoints(app).call("prepare", undoing);
   await log(session, entriesFor({ id, files, expired }));
   const failures = await checkpoints(app).call("apply", id, session.cwd);

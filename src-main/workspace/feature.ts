@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
@@ -10,15 +11,27 @@ import { environmentNotes } from "./environment";
 import { inventoryCommands, problemsOf } from "./inventory";
 import { listing, readNamed } from "./listing";
 import { contextFileText } from "./notes";
+import { isKnownProject } from "./project";
 import { ruleInstructions, ruleText } from "./rules/apply";
 import { readSkillFile, skillPrompt, skillText } from "./skills";
 import { expandTemplate } from "./slash-files";
+import type { ToolSession } from "./tool-session";
 
 /** Puts what was discovered to use: in the system prompt, behind addresses, and as slash commands. */
 export function workspaceFeature(app: App): Feature {
   const warned = new WeakSet<Session>();
+  /** Stores what the folder is known by if it moves. Memory reports a failure, and nothing else needs this now. */
+  const noteProject = owned(async (toolSession: ToolSession) => {
+    await isKnownProject(app, toolSession.folder)
+      .then(async (known) => known || toolSession.project())
+      .catch(() => {});
+  });
   return {
-    commands: inventoryCommands(app),
+    commands: {
+      ...inventoryCommands(app),
+      "workspace.exists": ({ folder }) => existsSync(folder),
+      "workspace.move": async (move) => (await import("./move")).moveChats(app, move),
+    },
     slashCommands: ({ found }) => slashCommandsOf(found),
     instructions: (session) => [
       ...contextInstructions(session),
@@ -34,11 +47,13 @@ export function workspaceFeature(app: App): Feature {
         ),
     },
     async beforeTurn({ session }) {
+      void noteProject(session.toolSession);
       // The window has banners for these.
       if (app.host.kind === "desktop" || session.parent || warned.has(session)) return;
       warned.add(session);
       for (const text of await warningsFor(session)) await session.append({ type: "notice", level: "warning", text });
     },
+    afterTurn: ({ session }) => noteProject(session.toolSession),
   };
 }
 

@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, relative, resolve } from "node:path";
 import type { App } from "#main/app";
 import { readTextFile } from "#main/files/text-file";
 import { isInside } from "#main/paths";
+import type { Statement } from "#main/store/database";
 import { limits } from "#shared/limits";
 import { askGit, type GitOptions } from "./git";
 
@@ -13,9 +15,7 @@ export interface Project {
   name: string;
 }
 
-interface Row extends Project {
-  origin: string | null;
-  born: number;
+interface Row extends Project, Marks {
   claims: string | null;
 }
 
@@ -47,26 +47,60 @@ export function normaliseOrigin(url: string): string | undefined {
   return `${remote.hostname}${remote.pathname.replace(/(\.git)?\/*$/, "")}`.toLowerCase();
 }
 
-/** Derived on first open and then stored, so that a changed remote orphans nothing. */
-export async function identifyProject(app: App, folder: string, trusted: boolean): Promise<Project> {
+/** What tells one repo, or one plain folder, from another. */
+interface Marks {
+  home: string;
+  origin: string | null;
+  /** Outlasts a move within one disk. It is 0 on a disk that does not record it. */
+  born: number;
+}
+
+async function marksOf(app: App, folder: string): Promise<Marks> {
   const options = { cwd: folder, env: app.host.env };
   const [repository, url] = await Promise.all([
     findRepository(options),
     askGit(["config", "--local", "remote.origin.url"], options).catch(() => ""),
   ]);
   const home = repository ? await homeOf(repository, folder) : folder;
-  const origin = normaliseOrigin(url.trim()) ?? null;
-  const born = (await stat(home)).birthtimeMs;
-  // A folder that has since become a repo is still the same project.
-  const [stored] = await app.db.query<Row & { home: string }>(
-    "SELECT * FROM projects WHERE home IN (?1, ?2) ORDER BY home = ?1 DESC",
-    home,
-    basename(home) === ".git" ? dirname(home) : home,
-  );
-  const isReplaced = stored?.home === home && stored.born !== born && stored.origin !== origin;
-  const row = stored && !isReplaced ? stored : await register(app, { home, origin, born, isReplaced });
-  if (trusted && row.claims) return { id: row.claims, name: row.name };
-  return { id: row.id, name: row.name };
+  return { home, origin: normaliseOrigin(url.trim()) ?? null, born: (await stat(home)).birthtimeMs };
+}
+
+/** A folder that has since become a repo is still the same project. */
+async function storedAt(app: App, home: string): Promise<Row | undefined> {
+  const sql = "SELECT * FROM projects WHERE home IN (?1, ?2) ORDER BY home = ?1 DESC";
+  return (await app.db.query<Row>(sql, home, checkoutOf(home)))[0];
+}
+
+function checkoutOf(home: string): string {
+  return basename(home) === ".git" ? dirname(home) : home;
+}
+
+/** Derived at the first turn or first use of memory and then stored, so that a changed remote orphans nothing. */
+export async function identifyProject(app: App, folder: string, trusted: boolean): Promise<Project> {
+  const marks = await marksOf(app, folder);
+  const stored = await storedAt(app, marks.home);
+  const isReplaced = stored?.home === marks.home && stored.born !== marks.born && stored.origin !== marks.origin;
+  const row = stored && !isReplaced ? stored : await register(app, marks, isReplaced);
+  return { id: (trusted && row.claims) || row.id, name: row.name };
+}
+
+/** Whether the project that has this folder at its top has been stored. It starts no git. */
+export async function isKnownProject(app: App, folder: string): Promise<boolean> {
+  return (await storedAt(app, join(folder, ".git"))) !== undefined;
+}
+
+/** What moves the project of a folder that is gone to `to`. Undefined unless `to` is that folder, or a clone of it. */
+export async function projectMove(app: App, from: string, to: string): Promise<Statement[] | undefined> {
+  const { home, origin, born } = await marksOf(app, to);
+  const formerHome = resolve(from, relative(to, home));
+  // With the repo still in its place, nothing tells a renamed subfolder from any other.
+  const stored = formerHome === home ? undefined : await storedAt(app, formerHome);
+  if (!stored) return undefined;
+  const bornThen = stored.home === formerHome ? born : (await stat(checkoutOf(home))).birthtimeMs;
+  const isSame = (bornThen > 0 && stored.born === bornThen) || (origin !== null && stored.origin === origin);
+  return isSame
+    ? [["UPDATE OR REPLACE projects SET home = ?, born = ? WHERE home = ?", home, born, stored.home]]
+    : undefined;
 }
 
 /** Any folder can hold a `.git` file that points at another's repo. Only a worktree that the repo knows shares it. */
@@ -79,28 +113,29 @@ export async function homeOf({ top, gitDir, commonDir }: Repository, folder: str
   return isInside(top, folder) ? top : folder;
 }
 
-async function register(
-  app: App,
-  { home, origin, born, isReplaced }: { home: string; origin: string | null; born: number; isReplaced: boolean },
-): Promise<Row> {
-  const name =
-    basename(origin ?? (basename(home) === ".git" ? dirname(home) : home)).replace(/\.git$/, "") || "project";
-  const [first] = await app.db.query<Project>("SELECT id FROM projects WHERE origin = ? AND claims IS NULL", origin);
+async function register(app: App, marks: Marks, isReplaced: boolean): Promise<Row> {
   // The repo that was here keeps its origin, so that no untrusted folder becomes the first to have it.
-  if (isReplaced)
-    await app.db.query("UPDATE OR REPLACE projects SET home = home || ' (was)' || id WHERE home = ?", home);
-  const place = isReplaced ? `${home}\0${born}` : home;
-  const row = { id: projectId(name, first ? place : (origin ?? place)), name, origin, born, claims: first?.id ?? null };
-  await app.db.query(
-    "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?, ?)",
-    home,
-    row.id,
-    name,
-    origin,
-    born,
-    row.claims,
-  );
+  if (isReplaced) {
+    await app.db.query("UPDATE OR REPLACE projects SET home = home || ' (was)' || id WHERE home = ?", marks.home);
+  }
+  const row = { ...((await beforeItMoved(app, marks)) ?? (await newProject(app, marks, isReplaced))), ...marks };
+  const { home, id, name, origin, born, claims } = row;
+  await app.db.query("INSERT OR REPLACE INTO projects VALUES (?, ?, ?, ?, ?, ?)", home, id, name, origin, born, claims);
   return row;
+}
+
+/** Only for repos: plain folders are often made in the same instant, as when an archive is unpacked. */
+async function beforeItMoved(app: App, { home, origin, born }: Marks): Promise<Row | undefined> {
+  if (born === 0 || home === checkoutOf(home)) return undefined;
+  const rows = await app.db.query<Row>("SELECT * FROM projects WHERE born = ? AND origin IS ?", born, origin);
+  return rows.find((row) => basename(row.home).startsWith(".git") && !existsSync(row.home));
+}
+
+async function newProject(app: App, { home, origin, born }: Marks, isReplaced: boolean) {
+  const name = basename(origin ?? checkoutOf(home)).replace(/\.git$/, "") || "project";
+  const [first] = await app.db.query<Project>("SELECT id FROM projects WHERE origin = ? AND claims IS NULL", origin);
+  const place = isReplaced ? `${home}\0${born}` : home;
+  return { id: projectId(name, first ? place : (origin ?? place)), name, claims: first?.id ?? null };
 }
 
 function projectId(name: string, identity: string): string {

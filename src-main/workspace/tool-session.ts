@@ -76,9 +76,14 @@ export class ToolSession {
   /** May differ once trust has changed. */
   project(): Promise<Project> {
     return (this.#project ??= identifyProject(this.#app, this.folder, this.trusted).catch((error: unknown) => {
-      this.#project = undefined;
+      this.forgetProject();
       throw error;
     }));
+  }
+
+  /** The next `project` asks the store again. */
+  forgetProject(): void {
+    this.#project = undefined;
   }
 
   overview(): Promise<Overview> {
@@ -110,7 +115,7 @@ export class ToolSession {
       });
       try {
         const snapshot = await takeSnapshot(this.#app, this.folder, watcher, this.#snapshot);
-        if (snapshot.trusted !== this.#snapshot?.trusted) this.#project = undefined;
+        if (snapshot.trusted !== this.#snapshot?.trusted) this.forgetProject();
         this.#snapshot = snapshot;
       } finally {
         this.#replaceWatcher("discovery", watcher);

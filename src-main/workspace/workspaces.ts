@@ -1,5 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
+import { goneAdvice } from "#main/agent/folder";
 import type { App } from "#main/app";
+import { isInside } from "#main/paths";
 import { ToolSession } from "./tool-session";
 
 /** One `ToolSession` for each open folder, however it is spelled. */
@@ -11,7 +13,7 @@ export class Workspaces {
   async open(folder: string): Promise<ToolSession> {
     const real = await realpath(folder).catch(() => undefined);
     if (!real || !(await stat(real)).isDirectory()) {
-      throw new Error(`There is no folder at ${folder}. If it has moved, open it from its new place.`);
+      throw new Error(`There is no folder at ${folder}. ${goneAdvice}`);
     }
     let opening = this.#opened.get(real);
     if (!opening) {
@@ -19,6 +21,15 @@ export class Workspaces {
       this.#opened.set(real, opening);
     }
     return opening;
+  }
+
+  /** Frees the workspaces in and under a folder that is gone. Close their sessions first. */
+  async close(gone: string): Promise<void> {
+    for (const [folder, opening] of this.#opened) {
+      if (!isInside(gone, folder)) continue;
+      this.#opened.delete(folder);
+      await (await opening).scope.close();
+    }
   }
 
   async #discover(folder: string): Promise<ToolSession> {

@@ -191,6 +191,11 @@ export async function removeWorktree(app: App, path: string, source: Checkout): 
   });
 }
 
+/** Tells a repo's worktrees where it now is. */
+export async function repairWorktrees(app: App, folder: string): Promise<void> {
+  await git(["worktree", "repair"], await optionsFor(app, { cwd: folder, trusted: false }));
+}
+
 function branchOf(worktree: string): string {
   return `corvid/${basename(worktree)}`;
 }

@@ -59,6 +59,12 @@ export const workspaceCommands = {
   ),
   /** Looks at the files again without waiting for a watcher. */
   "workspace.refresh": command({ folder }, nothing),
+  "workspace.exists": command({ folder }, z.boolean()),
+  /**
+   * Takes the chats of a folder that is gone to where it is now, with their undo history and its memory. Gives false,
+   * and does nothing, if `to` is not known to be the same folder; `anyway` then moves the chats alone.
+   */
+  "workspace.move": command({ from: folder, to: folder, anyway: z.boolean().optional() }, z.boolean()),
   "trust.get": command({ folder }, trust),
   /** With `version`, fails if the folder now supplies something other than what the user was shown. */
   "trust.set": command({ folder, trusted: z.boolean(), version: z.string().optional() }, nothing),

@@ -11,6 +11,7 @@ const options = {
   model: { type: "string" },
   continue: { type: "boolean", short: "c" },
   resume: { type: "string", short: "r" },
+  "move-here": { type: "boolean" },
   plan: { type: "boolean" },
   mode: { type: "string" },
   "approval-mode": { type: "string" },

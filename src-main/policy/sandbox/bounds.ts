@@ -2,6 +2,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync } from 
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Session } from "#main/agent/session";
+import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
 import { isInside } from "#main/paths";
 import { findRepository, homeOf } from "#main/workspace/project";
@@ -21,9 +22,14 @@ export interface Bounds {
 
 const gitFolders = new WeakMap<Session, { ownGit: boolean; folder: Promise<string | undefined> }>();
 
-const removeTempOnClose = owned((root: Session) =>
-  root.scope.defer(() => rm(scratchOf(root).temp, { recursive: true, force: true, maxRetries: 3 })),
-);
+/** A session's temp folder outlasts its being closed for idleness. */
+const removedOnExit = owned((app: App) => {
+  const folders = new Set<string>();
+  app.scope.defer(() =>
+    Promise.all(folders.values().map((each) => rm(each, { recursive: true, force: true, maxRetries: 3 }))),
+  );
+  return folders;
+});
 
 /** Works out a command's bounds afresh, as files come and go. Call `release` when it has ended. */
 export async function holdBounds(session: Session): Promise<{ bounds: Bounds; release: () => void }> {
@@ -31,7 +37,7 @@ export async function holdBounds(session: Session): Promise<{ bounds: Bounds; re
   const [gitFolder, executing] = await Promise.all([gitFolderOf(session), executionPaths(session)]);
   const { temp, cache } = scratchOf(session);
   for (const folder of [temp, cache]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  removeTempOnClose(session.root);
+  removedOnExit(session.app).add(temp);
   const controls = gitControls(gitFolder);
 
   const reserved = reservedNames.filter((name) => name !== ".git" || !gitFolder).map((name) => join(cwd, name));

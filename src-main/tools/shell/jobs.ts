@@ -38,7 +38,7 @@ export async function startJob(command: Command): Promise<ToolOutput> {
     .then((ending) => void (job.ending = ending));
   const job: Job = { id: jobs.length + 1, command, stopper, ended, told: 0, reported: false };
   jobs.push(job);
-  void ended.then(() => reportWhileIdle(session));
+  void reportWhileIdle(session, ended);
 
   await Promise.race([ended, delay(settleMs)]);
   const news = await newsOf(job);
@@ -66,7 +66,7 @@ export async function controlJob(
     return { content: jobs.map((job) => `%${job.id} ${stateOf(job)}: ${nameOf(job)}`).join("\n") || "No jobs." };
   }
   const job = jobs[id - 1];
-  if (!job) throw new Error(`There is no job %${id}. Jobs end when Corvid closes.`);
+  if (!job) throw new Error(`There is no job %${id}. Jobs end when Corvid closes, and ended ones are soon forgotten.`);
   if (verb === "kill") job.stopper.abort();
   if (verb !== "jobs")
     await untilAborted(Promise.race([job.ended, delay(seconds * 1000, undefined, { ref: false })]), signal);
@@ -86,7 +86,9 @@ export async function reportEndedJobs(session: Session): Promise<void> {
 }
 
 /** If the session is busy, here or in another process, its next step reports instead. */
-async function reportWhileIdle(session: Session): Promise<void> {
+async function reportWhileIdle(session: Session, ended: Promise<void>): Promise<void> {
+  using _open = session.keepOpen();
+  await ended;
   await session.idle();
   if (session.scope.signal.aborted || jobsOf(session).every(({ ending, reported }) => !ending || reported)) return;
   await session.exclusively(() => reportEndedJobs(session)).catch(() => {});

@@ -27,6 +27,30 @@ export function forgetFolder(store: Store, folder: string): void {
   });
 }
 
+/** Makes a folder's history that of its new place. Without one the history expires, and so restores nothing anywhere. */
+export function moveFolder(store: Store, from: string, to: string | undefined): void {
+  const inside = "instr(path, ?1) = 1";
+  store.transaction(() => {
+    if (to) {
+      for (const table of ["changes", "restore_files"]) {
+        store.run(
+          `UPDATE ${table} SET path = ?2 || substr(path, length(?1) + 1) WHERE ${inside}`,
+          from + sep,
+          to + sep,
+        );
+      }
+    } else {
+      store.run(
+        `INSERT INTO expired SELECT root, max(seq) FROM changes WHERE ${inside} GROUP BY root
+         ON CONFLICT DO UPDATE SET seq = max(seq, excluded.seq)`,
+        from + sep,
+      );
+      store.run(`DELETE FROM restores WHERE id IN (SELECT restore FROM restore_files WHERE ${inside})`, from + sep);
+    }
+  });
+  forgetFolder(store, from);
+}
+
 /** Drops the oldest history until the store fits. What dates from `keepSince` or later stays whatever its size. */
 export function trim(store: Store, limitBytes: number, keepSince: number): void {
   if (usedBytes(store) <= limitBytes) return;

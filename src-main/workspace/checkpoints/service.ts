@@ -4,7 +4,7 @@ import type { Actor } from "./journal";
 import { preview, previewDiff } from "./plan";
 import { type Command, Recorder } from "./recorder";
 import { apply, prepare, saveCopies } from "./restore";
-import { forgetFolder, forgetSession, trim } from "./retention";
+import { forgetFolder, forgetSession, moveFolder, trim } from "./retention";
 import { changedFiles, diffOf, type Review } from "./review";
 import { Store } from "./store";
 
@@ -45,6 +45,7 @@ export function checkpointService(dataFolder: string, storeFolder: string) {
       saveCopies(store, restore, paths, join(into, `${restore}`)),
     forgetSession: (root: string) => forgetSession(store, root),
     forgetFolder: (folder: string) => forgetFolder(store, folder),
+    moveFolder: (from: string, to: string | undefined) => moveFolder(store, from, to),
     async close() {
       await recorder.close();
       store.close();
