@@ -25,7 +25,9 @@ async function runOnElectron() {
   const { spawn } = await import("node:child_process");
   const { command, env } = await modernNode();
   const child = spawn(command, process.argv.slice(1), { env, stdio: ["inherit", "inherit", "inherit", "ipc"] });
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
+  // Windows tells the child of Ctrl+C itself, and has no signal to send it but one that allows no clean-up.
+  const passOn = (signal) => process.platform === "win32" || child.kill(signal);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, passOn);
   child.on("error", fail).on("exit", (code, signal) => {
     if (!signal) process.exit(code);
     process.removeAllListeners(signal);

@@ -31,8 +31,9 @@ export function npm(args, cwd = root) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^npm_config_(global|prefix|location)$/i.test(name),
   );
-  const options = { cwd, env: Object.fromEntries(inherited), shell: process.platform === "win32" };
-  run("npm", [...args, "--no-audit", "--no-fund", "--loglevel=error"], options);
+  // On Windows, npm is a script that only a shell can start.
+  const line = `npm ${args.join(" ")} --no-audit --no-fund --loglevel=error`;
+  run(line, [], { cwd, env: Object.fromEntries(inherited), shell: true });
 }
 
 /** Runs a command that opens windows, on a virtual display where there is no real one. */

@@ -14,7 +14,7 @@ const notInherited = new Set(["ELECTRON_RUN_AS_NODE", "ELECTRON_NO_ATTACH_CONSOL
  * The shell is asked once, on first use.
  */
 export const userEnvironment = owned(async (app: App): Promise<NodeJS.ProcessEnv> => {
-  const own = app.host.env;
+  const own = process.platform === "win32" ? inUpperCase(app.host.env) : app.host.env;
   const login = await askLoginShell(app).catch((error: unknown): NodeJS.ProcessEnv => {
     if (!app.scope.signal.aborted) app.report("Reading the login shell's environment", error);
     return {};
@@ -22,6 +22,11 @@ export const userEnvironment = owned(async (app: App): Promise<NodeJS.ProcessEnv
   const merged = { ...login, ...own, ...(login.PATH && { PATH: mergePaths(own, login.PATH) }) };
   return Object.fromEntries(Object.entries(merged).filter(([name]) => !notInherited.has(name)));
 });
+
+/** Windows ignores the case of a name such as `Path`, but a copy of its environment does not. */
+function inUpperCase(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).map(([name, value]) => [name.toUpperCase(), value]));
+}
 
 /** The variables that the user has set. An app opened from the dock has not been through their shell profile. */
 export async function launchEnvironment(app: App): Promise<NodeJS.ProcessEnv> {

@@ -1,11 +1,11 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { accessSync, constants, statSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
 
 const onWindows = process.platform === "win32";
 
 /** Where a program is on PATH. Relative entries are passed over, as they would lead into a repo. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
-  const folders = (env.PATH ?? env.Path ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+  const folders = (env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   const endings = onWindows ? [".exe", ".cmd", ".bat"] : [""];
   return folders.flatMap((folder) => endings.map((ending) => join(folder, name + ending))).find(canRun);
 }
@@ -21,11 +21,21 @@ function canRun(path: string): boolean {
 
 /** On Windows this is Git's bash. The one on PATH there belongs to WSL, and sees other files. */
 export function bashPath(env: NodeJS.ProcessEnv): string {
-  const installs = [env.ProgramFiles, env.LOCALAPPDATA && join(env.LOCALAPPDATA, "Programs")];
-  const usual = onWindows ? installs.flatMap((at) => (at ? [join(at, "Git", "bin", "bash.exe")] : [])) : ["/bin/bash"];
-  const path = usual.find((each) => existsSync(each)) ?? (onWindows ? undefined : findProgram("bash", env));
+  const path = onWindows ? gitBash(env) : canRun("/bin/bash") ? "/bin/bash" : findProgram("bash", env);
   if (!path) throw new Error(`bash was not found. Install ${onWindows ? "Git for Windows" : "it"} and try again.`);
   return path;
+}
+
+/** The git on PATH lies in `cmd` or `mingw64/bin` of its install, on whichever drive that is. */
+function gitBash(env: NodeJS.ProcessEnv): string | undefined {
+  const git = findProgram("git", env);
+  const installs = [
+    ...(git ? [join(git, "../.."), join(git, "../../..")] : []),
+    env.PROGRAMFILES && join(env.PROGRAMFILES, "Git"),
+    env.LOCALAPPDATA && join(env.LOCALAPPDATA, "Programs/Git"),
+    env.USERPROFILE && join(env.USERPROFILE, "scoop/apps/git/current"),
+  ];
+  return installs.flatMap((install) => (install ? join(install, "bin/bash.exe") : [])).find(canRun);
 }
 
 /** Words as a shell must be given them to take each as it is. */

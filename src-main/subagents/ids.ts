@@ -1,8 +1,8 @@
+import { isDeviceName } from "#main/files/windows-paths";
+
 const nameLength = 32;
 /** Leaves room for an extension within the 255 bytes that file systems allow a name. */
 const idLength = 240;
-/** Windows reserves these, whatever follows the dot. */
-const deviceNames = /^(con|prn|aux|nul|com\d|lpt\d)$/i;
 
 /**
  * A dot-qualified id that is safe as a file name, and unlike any in `taken` even where case is ignored.
@@ -23,5 +23,5 @@ function safeName(wanted: string): string {
     .replace(/\p{Mark}/gu, "")
     .match(/\w+/g) ?? ["Agent"];
   const name = words.join("-").slice(0, nameLength);
-  return deviceNames.test(name) ? `${name}_` : name;
+  return isDeviceName(name) ? `${name}_` : name;
 }

@@ -8,7 +8,7 @@ import { globTool } from "./glob";
 import { grepTool } from "./grep";
 import { lspTool } from "./lsp";
 import { readTool } from "./read";
-import { absolutePath, realPathOf } from "./real-path";
+import { realPathFor } from "./real-path";
 import { reportEndedJobs } from "./shell/jobs";
 import { prepareForCommands } from "./shell/run";
 import { todoTool } from "./todo";
@@ -37,6 +37,6 @@ export const builtInToolsFeature: Feature = {
   beforeStep: ({ session }) => reportEndedJobs(session),
   async afterCrash({ name, input: { path } }, cwd, { home }) {
     if ((name !== editTool.name && name !== writeTool.name) || typeof path !== "string") return;
-    await removeCopies(await realPathOf(absolutePath(path, cwd, home)));
+    await removeCopies(await realPathFor(path, cwd, home));
   },
 };

@@ -8,7 +8,7 @@ import type { ToolCall } from "#shared/content";
 import type { EntryOf, NewEntry } from "#shared/entries";
 import { messageOf, shorten } from "#shared/text";
 import { fitOutput } from "./artifacts";
-import { absolutePath, realPathOf } from "./real-path";
+import { realPathFor } from "./real-path";
 import type { Access, Grant, PreparedCall, Tool, ToolOutput } from "./tool";
 
 /** After Stop, a tool has this long to wind up and say what it had done. */
@@ -34,7 +34,7 @@ function resolveAll(accesses: Access[], session: Session, realPaths: Map<string,
   return Promise.all(
     accesses.map(async (access) => {
       if (!("path" in access)) return access;
-      const path = await realPathOf(absolutePath(access.path, session.cwd, session.app.paths.home));
+      const path = await realPathFor(access.path, session.cwd, session.app.paths.home);
       realPaths.set(access.path, path);
       return { ...access, path };
     }),

@@ -1,5 +1,6 @@
 import { readlink, realpath } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
+import { isDeviceName, isOnAnotherMachine, withDriveLetter } from "#main/files/windows-paths";
 
 /** As many links as Linux follows in one path. */
 const mostLinks = 40;
@@ -19,7 +20,18 @@ export async function realPathOf(path: string, linksLeft = mostLinks): Promise<s
   return target === undefined ? missing : realPathOf(resolve(folder, target), linksLeft - 1);
 }
 
+/** Where a path that the model names leads. */
+export async function realPathFor(given: string, cwd: string, home: string): Promise<string> {
+  const path = absolutePath(given, cwd, home);
+  if (isOnAnotherMachine(cwd, path)) throw new Error(`${path} is on another machine. Use bash to reach it.`);
+  if (process.platform === "win32" && isDeviceName(basename(path))) {
+    throw new Error(`Windows keeps the name ${basename(path)} for a device. Choose another.`);
+  }
+  return realPathOf(path);
+}
+
 /** A path as a person or a model writes it, made absolute. */
 export function absolutePath(path: string, cwd: string, home: string): string {
-  return /^~($|[/\\])/.test(path) ? join(home, path.slice(1)) : resolve(cwd, path);
+  if (/^~($|[/\\])/.test(path)) return join(home, path.slice(1));
+  return resolve(cwd, process.platform === "win32" ? withDriveLetter(path) : path);
 }

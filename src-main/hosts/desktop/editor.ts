@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import { parse, resolve } from "node:path";
 import type { App } from "#main/app";
-import { isInside } from "#main/paths";
+import { isOnAnotherMachine } from "#main/files/windows-paths";
 import { userEnvironment } from "#main/processes/environment";
 import { findProgram } from "#main/processes/programs";
 import { launch } from "#main/processes/start";
@@ -29,9 +29,7 @@ const lastResort: Partial<Record<NodeJS.Platform, string[]>> = {
 
 export async function openInEditor(app: App, folder: string, path: string, line = 1): Promise<void> {
   const file = resolve(folder, path);
-  // Paths come from models, and Windows signs in to any server that one names.
-  if (file.startsWith("\\\\") && !isInside(folder, file))
-    throw new Error(`${file} is on another machine. Open it yourself.`);
+  if (isOnAnotherMachine(folder, file)) throw new Error(`${file} is on another machine. Open it yourself.`);
   if (!(await stat(file).catch(() => undefined))) throw new Error(`${file} does not exist any more.`);
   const env = await userEnvironment(app);
   const [program = "", ...args] = editorCommand(app.settings.current["desktop.editor"], env);

@@ -6,7 +6,9 @@ const position = z.object({ line: z.number(), character: z.number() });
 export type Position = z.infer<typeof position>;
 
 const range = z.object({ start: position, end: position });
-const path = z.string().transform((uri) => (uri.startsWith("file:") ? fileURLToPath(uri) : uri));
+/** Many servers write a drive's letter in lower case, and a real path has it in upper. */
+const pathOf = (uri: string) => fileURLToPath(uri).replace(/^[a-z]:/, (drive) => drive.toUpperCase());
+const path = z.string().transform((uri) => (uri.startsWith("file:") ? pathOf(uri) : uri));
 
 const diagnostic = z.object({ range, message: z.string(), severity: z.number().nullish() });
 export type Diagnostic = z.infer<typeof diagnostic>;

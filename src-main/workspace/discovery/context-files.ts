@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { isOnAnotherMachine } from "#main/files/windows-paths";
 import { absolutePath } from "#main/tools/real-path";
 import { limits } from "#shared/limits";
 import type { Provenance } from "./locations";
@@ -68,7 +69,9 @@ export async function readContextFiles(
         });
       }
       if (lookups < 0) return;
-      const imported = await reader.locate(absolutePath(path, dirname(file.real), home), from.base, file.path);
+      const target = absolutePath(path, dirname(file.real), home);
+      if (isOnAnotherMachine(file.real, target)) continue;
+      const imported = await reader.locate(target, from.base, file.path);
       if (imported && !imported.isFolder) await add(imported, from, [file.path, ...importers]);
     }
   }
