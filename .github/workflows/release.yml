@@ -17,6 +17,9 @@ jobs:
       - name: Check that the tag is the package's version
         run: test "$GITHUB_REF_NAME" = "v$(node -p 'require("./package.json").version')"
       - run: sudo apt-get update && sudo apt-get install -y bubblewrap socat xvfb xauth
+      - name: Install micromamba, with which the tests set up a Hindsight server
+        uses: mamba-org/setup-micromamba@v2
+        with: { init-shell: none }
       - run: npm test
       - run: npm run test:package
 
