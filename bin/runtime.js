@@ -5,8 +5,11 @@ import { dirname, join } from "node:path";
 /** Corvid needs Node 24, for node:sqlite and disposable stacks. */
 export const hostIsNewEnough = Number.parseInt(process.versions.node, 10) >= 24;
 
-/** Chromium's own sandbox refuses to start as root. */
-export const electronFlags = process.getuid?.() === 0 ? ["--no-sandbox"] : [];
+export const electronFlags = [
+  // Chromium's own sandbox refuses to start as root.
+  ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
+  ...(process.env.CORVID_ELECTRON_FLAGS?.split(" ").filter(Boolean) ?? []),
+];
 
 /**
  * The path of Electron's binary, which is installed on first use.

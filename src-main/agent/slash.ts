@@ -2,6 +2,7 @@ import type { App } from "#main/app";
 import { untilAborted } from "#main/async/abort";
 import type { SlashCommand } from "#main/feature";
 import type { ToolSession } from "#main/workspace/tool-session";
+import { shorten } from "#shared/text";
 import type { Message, Session } from "./session";
 
 /** The first command of each name. */
@@ -38,7 +39,11 @@ export async function submit(session: Session, given: Message): Promise<void> {
   await session.stoppable(async (signal) => {
     const command = await untilAborted(findSlashCommand(session.app, typed, session.toolSession, session), signal);
     // Words after it may make it a sentence about a path. Alone, it is a mistyped command.
-    if (!command && /^\/[\w:-]+$/.test(typed)) throw new Error(`There is no command ${typed}. Check its spelling.`);
+    if (!command && /^\/[\w:-]+$/.test(typed)) {
+      const commands = await untilAborted(slashCommandsOf(session.app, session.toolSession, session), signal);
+      const names = shorten(commands.map(({ name }) => `/${name}`).join(", "), 400);
+      throw new Error(`There is no command ${typed}. There are: ${names}`);
+    }
     if (!command) return session.send(message);
 
     const result = await command.run(typed.slice(command.name.length + 1).trim(), session, signal);

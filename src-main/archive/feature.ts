@@ -1,5 +1,5 @@
 import { writeFile } from "node:fs/promises";
-import { extname } from "node:path";
+import { dirname, extname } from "node:path";
 import type { App } from "#main/app";
 import type { Feature, SlashCommand } from "#main/feature";
 import { absolutePath } from "#main/tools/real-path";
@@ -41,6 +41,7 @@ const exportCommand: SlashCommand = {
     ).exportSession(session.app, session.id, extname(file).toLowerCase() === ".jsonl" ? "jsonl" : "md");
     const path = absolutePath(file || name, session.cwd, session.app.paths.home);
     await writeFile(path, text, { flag: "wx" }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOENT") throw new Error(`There is no folder ${dirname(path)}. Give another place.`);
       throw error.code === "EEXIST" ? new Error(`${path} already exists. Give another name.`) : error;
     });
     return { show: `Saved to \`${path}\`.` };

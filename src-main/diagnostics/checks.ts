@@ -1,10 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { App } from "#main/app";
 import { sandboxProblem } from "#main/policy/sandbox/status";
+import { readConfig } from "#main/settings/config-file";
 import { git } from "#main/workspace/git";
 import type { Call } from "#shared/commands";
 import type { McpServerInfo } from "#shared/features/mcp";
 import { describeProblem } from "#shared/features/settings";
+import { settingTable } from "#shared/settings";
 import { messageOf, plural } from "#shared/text";
 
 /** `warn` is something that Corvid works without. The text of a `warn` or a `fail` says what to do. */
@@ -36,6 +38,12 @@ export function startChecks(subject: Subject): { name: string; findings: Promise
 async function settings({ app, call, folder }: Subject): Promise<Finding[]> {
   const [problems, trust] = await Promise.all([call("workspace.problems", { folder }), call("trust.get", { folder })]);
   const findings = problems.map((problem) => warn(describeProblem(problem)));
+  const unknown = await unknownKeysIn(app.settings.file);
+  if (unknown.length > 0) {
+    findings.push(
+      warn(`${app.settings.file}: not a setting, and so ignored: ${unknown.join(", ")}. Check the spelling.`),
+    );
+  }
   if (trust.supplies.length > 0 && (trust.state === "untrusted" || trust.state === "changed")) {
     const files = plural(trust.supplies.length, "file");
     findings.push(
@@ -43,6 +51,12 @@ async function settings({ app, call, folder }: Subject): Promise<Finding[]> {
     );
   }
   return findings.length > 0 ? findings : [ok(app.settings.file)];
+}
+
+/** Only the doctor names these, as a file copied from omp has many. */
+async function unknownKeysIn(file: string): Promise<string[]> {
+  const { written } = await readConfig("user", file);
+  return [...written.keys()].filter((key) => !Object.hasOwn(settingTable, key) && key !== "memories.enabled");
 }
 
 async function model({ call, folder }: Subject): Promise<Finding[]> {
@@ -96,16 +110,18 @@ function findingOn({ name, status, error, file, tools }: McpServerInfo): Finding
     case "starting":
     case "reconnecting":
     case "failed":
-      return fail(`${name}: ${error ?? "It did not answer in time."}${file ? `\nIt is declared in ${file}.` : ""}`);
+      return fail(
+        `${name}: ${error ?? "It is still starting. If it is being downloaded, as by npx, try again in a minute."}${file ? `\nIt is declared in ${file}.` : ""}`,
+      );
   }
 }
 
 async function gitProgram({ app, folder }: Subject): Promise<Finding[]> {
   const options = { cwd: folder, env: app.host.env };
   const version = (await git(["version"], options)).trim();
-  // The runner shuts out a repo's own programs through GIT_CONFIG_COUNT, which older versions ignore.
-  if (version.localeCompare("git version 2.31", "en", { numeric: true }) < 0) {
-    return [fail(`${version} is too old. Install 2.31 or later.`)];
+  // Older versions cannot merge a worktree, and most ignore GIT_CONFIG_COUNT, which shuts out a repo's own programs.
+  if (version.localeCompare("git version 2.32", "en", { numeric: true }) < 0) {
+    return [fail(`${version} is too old. Install 2.32 or later.`)];
   }
   const email = await git(["config", "user.email"], options).catch(() => "");
   return [

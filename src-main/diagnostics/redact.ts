@@ -32,3 +32,14 @@ export function redact(text: string): string {
     text,
   );
 }
+
+const secretVariable = /key|token|secret|passw|credential/i;
+
+/** Takes out the values of secret variables in `env`, the queries of addresses, and whatever looks like a key. */
+export function withoutSecrets(text: string, env: NodeJS.ProcessEnv): string {
+  let clean = text.replace(/(https?:\/\/[^\s?]{1,2000}\?)[^\s"']+/g, `$1${mark}`);
+  for (const [name, value = ""] of Object.entries(env)) {
+    if (secretVariable.test(name) && value.length >= 8) clean = clean.replaceAll(value, mark);
+  }
+  return redact(clean);
+}

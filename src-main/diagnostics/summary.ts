@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { release } from "node:os";
+import { pathToFileURL } from "node:url";
 import type { App } from "#main/app";
 import { version } from "#main/version";
 import { settingKeys, settingTable } from "#shared/settings";
 import { logPath } from "./log-file";
-import { withoutSecrets } from "./secrets";
+import { withoutSecrets } from "./redact";
 
 const logLines = 100;
 
@@ -22,7 +23,9 @@ export async function diagnostics(app: App): Promise<string> {
     "End of the log:",
     ...log.split("\n").slice(-logLines),
   ].join("\n");
-  return withoutSecrets(text, app.host.env).replaceAll(app.paths.home, "~");
+  const { home } = app.paths;
+  // A stack trace names files by URL, in which the home folder may be spelled another way.
+  return withoutSecrets(text, app.host.env).replaceAll(pathToFileURL(home).href, "~").replaceAll(home, "~");
 }
 
 /** Free text may hold anything, so only switches, numbers and choices are given with their values. */

@@ -102,6 +102,10 @@ export function mcpSlashCommand(app: App, pool: ServerPool): SlashCommand {
           server.error ?? (server.status === "connected" ? `${plural(pool.toolsOf(server).length, "tool")}.` : "");
         return `- **${server.name}**: ${statusLabels[server.status]}. ${detail}`.trim();
       });
+      const { trusted, supplies } = session.toolSession.snapshot;
+      if (!trusted && app.host.kind !== "acp" && (await supplies()).some(({ kind }) => kind === "mcp")) {
+        lines.push("- This folder's own servers wait until you /trust it.");
+      }
       return { show: lines.join("\n") || "There are no MCP servers." };
     },
   };

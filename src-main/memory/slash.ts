@@ -87,7 +87,7 @@ async function clear({ library, backend, session, confirmed, signal }: Request):
       { kind: "confirm", title: "Clear this project's memory?", message, action: "Clear memory" },
       signal,
     );
-    if (!answer) throw new Error(`Nothing was cleared. ${message} To go ahead, run /memory clear --yes.`);
+    if (!answer) throw new Error(`Nothing was cleared. Run /memory clear --yes if you want this: ${message}`);
     if (!answer.confirmed) return "Nothing was cleared.";
   }
   await library.clear(backend, signal);

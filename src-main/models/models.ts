@@ -121,7 +121,9 @@ export class Models {
       const ref = id ? `${provider.id}/${id}` : (await this.offeredBy(provider).catch(() => []))[0]?.ref;
       if (ref) return ref;
     }
-    return undefined;
+    // One that only lacks its key is chosen all the same, so that the user hears of the key.
+    const keyless = (await this.providers()).find(({ configured, models }) => configured && models?.[0]);
+    return keyless && `${keyless.id}/${keyless.models?.[0]?.id}`;
   }
 
   async #endpoint(provider: Provider, id: string, custom: CustomProviders): Promise<Endpoint> {

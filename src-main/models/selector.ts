@@ -18,7 +18,11 @@ export function choiceOf(selector: string, settings: Settings, host: App["host"]
 
   const target = targetOf(role, settings, host) || (role === "default" ? undefined : "@default");
   if (!target) return { name: undefined, thinking };
-  const choice = choiceOf(target, settings, host, [...seen, role]);
+  // `--model` stands in for the default role once. Where it names a role that leads back there, the settings decide.
+  const isFromFlag = role === "default" && target === host.flags.model;
+  const choice = isFromFlag
+    ? choiceOf(target, settings, { ...host, flags: {} })
+    : choiceOf(target, settings, host, [...seen, role]);
   return { name: choice.name, thinking: thinking ?? choice.thinking };
 }
 

@@ -39,7 +39,8 @@ const oneAtATime = pLimit(1);
  */
 export async function createWorktree(app: App, source: Checkout, options: { uncommitted: boolean; branch?: boolean }) {
   const repo = await topOf(app, source).catch((error: unknown) => {
-    throw new Error(`A worktree needs a git repository, and ${source.cwd} is not in one. ${messageOf(error)}`);
+    const reason = /not a git repository/.test(messageOf(error)) ? `${source.cwd} is not in one.` : messageOf(error);
+    throw new Error(`A worktree needs a git repository. ${reason}`);
   });
   await mkdir(worktreesFolder(app), { recursive: true });
   const name = `${basename(repo.cwd).replace(/\W+/g, "-").replace(/^-/, "")}-${randomUUID().slice(0, 8)}`;

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { reportToLog } from "#main/diagnostics/log-file";
+import { logToShow, reportToLog } from "#main/diagnostics/log-file";
 import { diagnostics } from "#main/diagnostics/summary";
 import { limits } from "#shared/limits";
 import { startCorvid, startPlace } from "../support/core.ts";
@@ -45,15 +46,22 @@ test("the log keeps two bounded files that only their owner can read", async () 
   expect(readFileSync(join(logsOf(place), "corvid.log"), "utf8")).toContain("Entry 199");
 });
 
+test("there is a log to show before anything has failed", async () => {
+  const { app } = await startCorvid({ git: false });
+  expect(readFileSync(logToShow(app.paths), "utf8")).toBe("");
+});
+
 test("diagnostics give changed settings and the log, without free text or the home folder", async () => {
   const corvid = await startCorvid({ config: { theme: "dark", "desktop.editor": "my-own-editor" } });
   reportToLog(corvid.env)("Reading", `${corvid.home}/notes.md`);
+  reportToLog(corvid.env)("Loading", `at ${pathToFileURL(corvid.home)}/tool.ts`);
   const text = await diagnostics(corvid.app);
   expect(text.split("\n")).toEqual(
     expect.arrayContaining([
       '  theme: "dark"',
       "  desktop.editor: (set)",
       expect.stringMatching(/Reading: ~\/notes.md$/),
+      expect.stringMatching(/Loading: at ~\/tool.ts$/),
     ]),
   );
   expect(text).not.toMatch(/my-own-editor|scripted-key/);

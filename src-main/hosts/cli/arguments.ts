@@ -37,8 +37,33 @@ function parse(args: string[]) {
   try {
     return parseArgs({ args, options, allowPositionals: true });
   } catch (error) {
-    throw new UsageError(messageOf(error), { cause: error });
+    throw new UsageError(inPlainWords(messageOf(error)), { cause: error });
   }
+}
+
+/** Node's own messages are about "positional arguments". */
+function inPlainWords(message: string): string {
+  const option = /--[\w-]+/.exec(/'.*?'/.exec(message)?.[0] ?? "")?.[0];
+  if (!option) return "That is no option. Put -- before a prompt that begins with a dash.";
+  if (message.startsWith("Unknown")) return `There is no option ${option}.`;
+  return `${option} ${message.includes("does not take") ? "takes no" : "needs a"} value.`;
+}
+
+/** Options that would do nothing for most ways of running Corvid, and the ways that they are for. */
+const onlyFor: [keyof Arguments, string[]][] = [
+  ["continue", ["-p", "--mode rpc"]],
+  ["resume", ["-p", "--mode rpc"]],
+  ["plan", ["-p", "--mode rpc", "acp"]],
+  ["schema", ["--mode rpc"]],
+  ["json", ["memory"]],
+  ["limit", ["memory"]],
+];
+
+/** `way` is what follows `corvid` on the command line, such as `-p` or `doctor`. */
+export function refuseStrayOptions(args: Arguments, way: string): void {
+  const [stray] = onlyFor.find(([name, ways]) => args[name] !== undefined && !ways.includes(way)) ?? [];
+  const hint = stray === "json" && way === "-p" ? " Use --mode json." : "";
+  if (stray) throw new UsageError(`corvid ${way} does not take --${stray}.${hint}`);
 }
 
 function oneOf<Value extends string>(flag: string, given: string | undefined, allowed: readonly Value[]) {

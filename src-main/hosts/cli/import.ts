@@ -9,6 +9,10 @@ export function importSessions({ words }: Arguments): Promise<number> {
     const { call } = core.connect(() => {});
     const paths =
       words.length > 0 ? words.map((word) => resolve(word)) : (await call("omp.sessions", {})).map(({ path }) => path);
+    if (paths.length === 0) {
+      console.error(`omp has no sessions in ${core.app.paths.omp}. To import from elsewhere, name the files.`);
+      return 0;
+    }
     const report = await call("omp.import", { paths, folder: process.cwd() });
     for (const { id, title } of report.imported) console.log(`${id}  ${title ?? ""}`);
     console.error([describeImport(report), ...report.problems].join("\n"));

@@ -1,27 +1,45 @@
 import { version } from "#main/version";
 import help from "#resources/help.txt?raw";
 import { messageOf } from "#shared/text";
-import { type Arguments, readArguments, UsageError } from "./arguments";
+import { type Arguments, readArguments, refuseStrayOptions, UsageError } from "./arguments";
 import { print } from "./print";
 
-/** Each gives the exit code, and loads its code only when it is the one asked for. */
-const subcommands = new Map<string, (args: Arguments) => Promise<number>>([
+/** Gives the exit code, and loads its code only when it is the one asked for. */
+type Command = (args: Arguments) => Promise<number>;
+
+const subcommands = new Map<string, Command>([
+  ["acp", withoutWords(async (args) => (await import("../acp/main")).acp(args))],
+  ["doctor", withoutWords(async (args) => (await import("./doctor")).doctor(args))],
   ["import", async (args) => (await import("./import")).importSessions(args)],
-  ["doctor", async (args) => (await import("./doctor")).doctor(args)],
-  ["acp", async (args) => (await import("../acp/main")).acp(args)],
   ["memory", async (args) => (await import("./memory")).memory(args)],
 ]);
+
+function withoutWords(command: Command): Command {
+  return (args) => {
+    if (args.words.length > 0)
+      throw new UsageError(`"${args.words.join(" ")}" was not expected. Corvid works in the current directory.`);
+    return command(args);
+  };
+}
 
 async function run(args: Arguments): Promise<number> {
   if (args.help || args.version) {
     console.log(args.help ? help.trimEnd() : version);
     return 0;
   }
-  if (args.mode === "rpc") return (await import("./rpc")).rpc(args);
-  if (args.print || args.mode === "text" || args.mode === "json") return print(args);
-  const subcommand = subcommands.get(args.words[0] ?? "");
-  if (subcommand) return subcommand({ ...args, words: args.words.slice(1) });
-  return (await import("./open-window")).openWindow(args);
+  if (args.mode === "rpc") {
+    refuseStrayOptions(args, "--mode rpc");
+    return (await import("./rpc")).rpc(args);
+  }
+  if (args.print || args.mode) {
+    refuseStrayOptions(args, "-p");
+    return print(args);
+  }
+  const [name = "", ...words] = args.words;
+  const subcommand = subcommands.get(name);
+  if (!subcommand) return (await import("./open-window")).openWindow(args, [...subcommands.keys()]);
+  refuseStrayOptions(args, name);
+  return subcommand({ ...args, words });
 }
 
 async function main(): Promise<number> {

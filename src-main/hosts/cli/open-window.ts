@@ -12,11 +12,12 @@ import { type Arguments, UsageError } from "./arguments";
 const startMs = 700;
 
 /** Opens the desktop app, on the folder that is named if there is one, and gives the command's exit code. */
-export async function openWindow({ words, flags, ...others }: Arguments): Promise<number> {
+export async function openWindow({ words, flags, ...others }: Arguments, subcommands: string[]): Promise<number> {
   const { env } = process;
   const [dir] = words;
   if (words.length > 1 || (dir !== undefined && !(await stat(dir).catch(() => undefined))?.isDirectory())) {
-    throw new UsageError(`There is no folder "${words.join(" ")}". To send a prompt, put -p before it.`);
+    const commands = `The commands are ${subcommands.join(", ")}.`;
+    throw new UsageError(`There is no folder "${words.join(" ")}". To send a prompt, put -p before it. ${commands}`);
   }
   if (Object.values({ ...flags, ...others }).some((value) => value !== undefined)) {
     throw new UsageError("Options go with -p. In the window, the model and the mode are under the message box.");
@@ -27,7 +28,6 @@ export async function openWindow({ words, flags, ...others }: Arguments): Promis
   const root = installFolder();
   const args = [
     ...electronFlags,
-    ...(env.CORVID_ELECTRON_FLAGS?.split(" ").filter(Boolean) ?? []),
     // A packaged Electron knows its app.
     ...(root.endsWith(".asar") ? [] : [root]),
     ...(dir === undefined ? [] : [resolve(dir)]),

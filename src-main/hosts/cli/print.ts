@@ -37,7 +37,9 @@ async function runPrompt(core: Core, text: string, args: Arguments): Promise<num
   // A slash command may have started no turn, and then the status is that of an earlier one.
   if (!entries.some((entry) => entry.type === "user")) return 0;
   if (status !== "done") throw new Error(error ?? `The turn was ${status}.`);
-  const reply = textOf(entries.findLast((entry) => entry.type === "assistant")?.parts ?? []);
+  // A command that runs turns ends with a result of its own, which has been printed.
+  const last = entries.findLast((entry) => entry.type === "assistant" || isResult(entry));
+  const reply = last?.type === "assistant" && textOf(last.parts);
   if (args.mode !== "json" && reply) process.stdout.write(`${reply}\n`);
   return 0;
 }
@@ -47,8 +49,15 @@ function showProgress(event: CorvidEvent): void {
     const { reason, attempt, of, until } = event.retry;
     console.error(`${reason} Retry ${attempt} of ${of} in ${Math.ceil((until - Date.now()) / 1000)} s.`);
   } else if (event.type === "entry" && event.entry.type === "notice") {
-    (event.entry.level === "result" ? process.stdout : process.stderr).write(`${event.entry.text}\n`);
+    (isResult(event.entry) ? process.stdout : process.stderr).write(`${event.entry.text}\n`);
+  } else if (event.type === "entry" && event.entry.type === "compaction") {
+    console.error("Older messages have been summarised.");
   }
+}
+
+/** What a slash command answers. */
+function isResult(entry: Entry): boolean {
+  return entry.type === "notice" && entry.level === "result";
 }
 
 /** The session that the flags ask for. */

@@ -3,7 +3,7 @@ import { flushCompileCache } from "node:module";
 import { app as electron, clipboard, dialog, nativeTheme, shell } from "electron";
 import * as z from "zod";
 import type { App } from "#main/app";
-import { logPath, type Report } from "#main/diagnostics/log-file";
+import { logToShow, type Report } from "#main/diagnostics/log-file";
 import { pathsFrom } from "#main/paths";
 import { openWorkerDatabase, startDatabaseWorker } from "#main/store/worker-database";
 import type { DesktopState } from "#shared/features/desktop";
@@ -46,7 +46,7 @@ export async function startDesktop(folder: string | undefined, report: Report): 
       const [{ app }, { diagnostics }] = await Promise.all([starting, import("#main/diagnostics/summary")]);
       await clipboard.writeText(await diagnostics(app));
     },
-    showLog: () => shell.showItemInFolder(logPath(pathsFrom(process.env))),
+    showLog: () => shell.showItemInFolder(logToShow(pathsFrom(process.env))),
   });
 
   const core = await starting;

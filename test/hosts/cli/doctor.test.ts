@@ -36,6 +36,7 @@ test("doctor names each fault, goes on to the rest, and fails", async () => {
     homeFiles: servers({ absent: { command: "no-such-server" } }),
     config: {
       theme: "purple",
+      permisions: { deny: ["bash(rm)"] },
       "sandbox.enabled": false,
       "memory.backend": "hindsight",
       "hindsight.apiUrl": new URL(gone.model.url).origin,
@@ -47,6 +48,7 @@ test("doctor names each fault, goes on to the rest, and fails", async () => {
   const { code, stdout } = await runCommand(place, ["doctor"]);
   expect(findingsIn(stdout)).toEqual([
     ["warn", "Settings", expect.stringMatching(/config\.yml.*theme/)],
+    ["warn", "Settings", expect.stringContaining("ignored: permisions.deny.")],
     ["fail", "Model", expect.stringMatching(/key/i)],
     ["fail", "Memory", expect.stringContaining("127.0.0.1")],
     ["fail", "MCP", expect.stringContaining("no-such-server")],
@@ -55,6 +57,13 @@ test("doctor names each fault, goes on to the rest, and fails", async () => {
   ]);
   expect(stdout).not.toContain("scripted-key");
   expect(code).toBe(1);
+});
+
+test("doctor names the variable that the only provider lacks", async () => {
+  const lab = { baseUrl: "http://127.0.0.1:1/v1", apiKey: "LAB_API_KEY", models: [{ id: "m" }] };
+  const homeFiles = { ".omp/models.yml": JSON.stringify({ providers: { lab } }), ".omp/config.yml": "" };
+  const { stdout } = await runCommand(await startPlace({ git: false, homeFiles }), ["doctor"]);
+  expect(findingsIn(stdout)).toContainEqual(["fail", "Model", expect.stringContaining("set LAB_API_KEY")]);
 });
 
 test.each([

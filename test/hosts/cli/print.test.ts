@@ -32,6 +32,22 @@ test("--continue passes over a run that only ran a slash command, and a - adds s
   expect(place.model.requests[1]).toMatchObject({ step: 1, last: "Review this\n\n+ a line" });
 });
 
+test("--model may name a role that is not set", async () => {
+  const place = await startPlace({ git: false, config: { modelRoles: { default: "mock/small" } } });
+  place.model.script("Hello.");
+  await runCommand(place, ["-p", "Hi", "--model", "@slow"]);
+  expect(place.model.requests).toMatchObject([{ body: { model: "small" } }]);
+});
+
+test("a command that runs a turn and then reports has the last word", async () => {
+  const check = `export default (pi) => pi.registerCommand("check", {
+    async handler(_, ctx) { await ctx.prompt("Look"); await ctx.show("All is well."); },
+  });`;
+  const place = await startPlace({ git: false, homeFiles: { ".omp/extensions/check.ts": check } });
+  place.model.script("I looked.");
+  expect(await runCommand(place, ["-p", "/check"])).toEqual({ code: 0, stdout: "All is well.\n", stderr: "" });
+});
+
 test("the default first request stays under 15,000 bytes", async () => {
   const place = await startPlace();
   place.model.script("Hello.");
@@ -79,7 +95,11 @@ test.each([
   [["-p", "Hi", "--continue"], 1, "no session in"],
   [["-p", "Hi", "--approval-mode", "maybe"], 2, "always-ask, write, yolo"],
   [["-p"], 2, "Give a prompt"],
-  [["--nope"], 2, "corvid --help"],
+  [["--nope"], 2, "There is no option --nope. See corvid --help."],
+  [["-p", "Hi", "--model"], 2, "--model needs a value."],
+  [["-p", "- a list"], 2, "Put -- before a prompt"],
+  [["-p", "Hi", "--json"], 2, "corvid -p does not take --json. Use --mode json."],
+  [["doctor", "src"], 2, '"src" was not expected'],
 ])("%j fails with code %i and says why", async (args, code, reason) => {
   expect(await runCommand(await startPlace(), args)).toEqual({
     code,
