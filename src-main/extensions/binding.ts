@@ -9,6 +9,7 @@ import { limits } from "#shared/limits";
 import { messageOf, shorten, textOf } from "#shared/text";
 import type { CustomTool, Events, ExtensionApi, ExtensionFactory, Handler, Message } from "./api";
 import { commandContextFor, contextFor, strictly, uiFor } from "./context";
+import { cutOffIfStuck } from "./cut-off";
 import { libraries } from "./evaluate";
 import { exec } from "./exec";
 import { promptFrom } from "./messages";
@@ -104,7 +105,7 @@ export class Binding {
       const deadline =
         type === "tool_call" ? signal : AbortSignal.any([signal, AbortSignal.timeout(limits.extensionMs)]);
       try {
-        const answer = Promise.try(handler, { ...event, type }, contextFor(session, deadline));
+        const answer = cutOffIfStuck(() => handler({ ...event, type }, contextFor(session, deadline)));
         const given = (await untilAborted(answer, deadline)) || {};
         take?.(given, this.module.name);
       } catch (error) {
@@ -172,7 +173,7 @@ export class Binding {
       registerTool: (tool) => void this.tools.push(toolFrom(tool)),
       registerCommand: (name, command) => {
         const run: SlashCommand["run"] = async (args, target, signal) =>
-          void (await command.handler(args, commandContextFor(target, signal)));
+          void (await cutOffIfStuck(() => command.handler(args, commandContextFor(target, signal))));
         this.commands.push({
           name,
           description: command.description ?? `From the extension ${this.module.name}`,

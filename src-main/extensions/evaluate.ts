@@ -5,6 +5,7 @@ import { owned } from "#main/async/owned";
 import type { CodeModule } from "#main/workspace/discovery/modules";
 import { isMap } from "#shared/settings/values";
 import type { CommonApi } from "./api";
+import { cutOffIfStuck } from "./cut-off";
 
 const load = createRequire(import.meta.url);
 
@@ -56,8 +57,8 @@ async function evaluate(app: App, { real, code }: CodeModule): Promise<(api: unk
     virtualModules,
   });
   // The text that was fingerprinted for trust is what runs, whatever the file holds by now.
-  const exported: unknown = await jiti.evalModule(code, { filename: real, async: true, forceTranspile: true });
+  const exported: unknown = await cutOffIfStuck(() => jiti.evalModule(code, { filename: real, async: true, forceTranspile: true }));
   const factory = isMap(exported) ? exported.default : exported;
   if (typeof factory !== "function") throw new Error("Its default export must be a function.");
-  return (api) => factory(api);
+  return (api) => cutOffIfStuck((): unknown => factory(api));
 }

@@ -4,6 +4,7 @@ import { type Content, image } from "#shared/content";
 import { textOf } from "#shared/text";
 import type { CustomTool, ExtensionTool } from "./api";
 import { contextFor } from "./context";
+import { cutOffIfStuck } from "./cut-off";
 
 const part = z.union([
   z.object({ type: z.literal("text"), text: z.string() }),
@@ -69,7 +70,8 @@ export function toolFrom(given: ExtensionTool): Tool {
         context.progress(text.startsWith(shown) ? text.slice(shown.length) : `\n${text}`);
         shown = text;
       }
-      return outputFrom(name, await given.execute(callId, input, signal, onUpdate, contextFor(session, signal)));
+      const execute = () => given.execute(callId, input, signal, onUpdate, contextFor(session, signal));
+      return outputFrom(name, await cutOffIfStuck(execute));
     },
   };
 }

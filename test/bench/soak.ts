@@ -1,4 +1,4 @@
-// Runs 2,000 turns with subagents through one process, and prints what it holds as it goes: `npm run soak`. Linux only.
+// Runs 2,000 turns with subagents through one process, and prints what it holds as it goes: `npm run soak [-- TURNS]`. Linux only.
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { modernNode } from "../../bin/runtime.js";
@@ -8,7 +8,8 @@ import { makePlace } from "../support/place.ts";
 import { startRpc } from "../support/rpc.ts";
 import { printTable } from "./figures.ts";
 
-const [turns, turnsPerSession, sampleEvery] = [2000, 50, 200];
+const turns = Number(process.argv[2] ?? 2000);
+const [turnsPerSession, sampleEvery] = [50, turns / 10];
 
 const place = await makePlace({ config: { "memory.backend": "local", "memory.embeddings": false } });
 place.model.side = () => JSON.stringify({ summary: "Routine work.", facts: [] });

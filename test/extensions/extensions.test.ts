@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { limits } from "#shared/limits";
 import { startCorvid } from "../support/core.ts";
 import { call, calls } from "../support/model.ts";
 import { writeFiles } from "../support/place.ts";
@@ -279,4 +280,29 @@ test("a handler can cancel a compaction, or write its summary", async () => {
   await corvid.chat("/compact briefly");
   await corvid.chat("the third");
   expect(corvid.model.requests.map(({ text }) => text.includes("Of the first"))).toEqual([false, false, true]);
+});
+
+test("an endless loop in a module's function, handler, tool or command is cut off, and the chat goes on", async () => {
+  const corvid = await start({
+    "extensions/spin.js": `
+      const spin = async () => { for (;;); };
+      let sessions = 0;
+      export default (pi) => {
+        if (sessions++ > 0) return spin();
+        pi.on("tool_result", spin);
+        pi.registerTool({ name: "spin", description: "Spins", execute: spin });
+        pi.registerCommand("spin", { handler: spin });
+      };`,
+  });
+  corvid.model.script("Loaded.", call("spin"), "Done.", "Still here.");
+  await corvid.chat("Load it");
+  const shortened = vi.spyOn(limits, "extensionMs", "get").mockReturnValue(100);
+  onTestFinished(() => shortened.mockRestore());
+
+  const cutOff = expect.stringContaining("It held Corvid up for 0.1 seconds, and was cut off.");
+  const turn = await corvid.chat("Spin");
+  expect([turn.reply, texts(turn.results), notices(turn)]).toEqual(["Done.", [cutOff], [cutOff]]);
+  await expect(corvid.send("/spin")).rejects.toThrow("was cut off");
+  const next = await corvid.chat("Hello", await corvid.newSession());
+  expect([next.reply, notices(next)]).toEqual(["Still here.", [cutOff]]);
 });
