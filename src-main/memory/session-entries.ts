@@ -17,4 +17,5 @@ export async function recordIn(app: App, sessionId: string | null, entry: NewEnt
   for (const stored of await app.log.write(info.id, [entry], infoChanges(info, [entry]))) {
     app.events.emit(info.id, { type: "entry", entry: stored });
   }
+  if (!app.sessions.find(info.id)) app.events.forget(info.id);
 }

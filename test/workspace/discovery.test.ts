@@ -9,7 +9,7 @@ import { startCorvid, startPlace } from "../support/core.ts";
 import { call } from "../support/model.ts";
 import { writeFiles } from "../support/place.ts";
 
-vi.mock("#main/text-file", { spy: true });
+vi.mock("#main/files/text-file", { spy: true });
 
 const skill = (description, body = "Steps.") => `---\ndescription: ${description}\n---\n${body}\n`;
 const readsOf = (part) => readTextFile.mock.calls.filter(([path]) => path.includes(part)).length;
