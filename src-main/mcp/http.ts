@@ -3,7 +3,7 @@ import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { App } from "#main/app";
-import { userFetch } from "#main/network/http";
+import { unfitHeader, userFetch } from "#main/network/http";
 import { limits } from "#shared/limits";
 import { messageOf } from "#shared/text";
 import type { RemoteEndpoint } from "./definition";
@@ -14,11 +14,8 @@ import { renewToken, storedToken } from "./oauth";
 export function httpTransport(app: App, endpoint: RemoteEndpoint, lost: (reason: Error) => void) {
   const url = URL.parse(endpoint.url);
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error('Its "url" must begin with https:// or http://.');
-  for (const [name, value] of Object.entries(endpoint.headers)) {
-    // The error that fetch would give repeats the value, which is often a secret.
-    if (/[^\t\x20-\xff]/.test(value))
-      throw new Error(`Its ${name} header holds a line break or another character that HTTP forbids.`);
-  }
+  const unfit = unfitHeader(endpoint.headers);
+  if (unfit) throw new Error(`Its ${unfit} header holds a line break or another character that HTTP forbids.`);
 
   const send = withToken(app, endpoint);
   const guarded: FetchLike = async (target, init) => {

@@ -3,7 +3,6 @@ import { defineTool, type Tool } from "#main/tools/tool";
 import resourcePrompt from "#resources/prompts/mcp-read-resource.md?raw";
 import { limits } from "#shared/limits";
 import { fill, plural, shorten } from "#shared/text";
-import { withPlainNames } from "./argument-names";
 import { resultContent } from "./content";
 import { toolNames } from "./names";
 import type { OfferedTool } from "./offer";
@@ -39,14 +38,13 @@ export function toolsOfServer(server: McpServer, allServers: readonly string[]):
 type Behaviour<Input> = Omit<Tool<Input>, "name" | "touches">;
 
 function calling(server: McpServer, tool: OfferedTool): Behaviour<Record<string, unknown>> {
-  const { schema, restore } = withPlainNames(tool.inputSchema);
   return {
     description: shorten(tool.description?.trim() || tool.title || tool.name, limits.mcpDescriptionChars),
     input: anyArguments,
-    jsonSchema: schema,
+    jsonSchema: tool.inputSchema,
     readOnly: tool.annotations?.readOnlyHint,
     async run(input, context) {
-      const result = await server.request(context, (connection) => connection.callTool(tool, restore(input), context));
+      const result = await server.request(context, (connection) => connection.callTool(tool, input, context));
       return { content: resultContent(result), isError: result.isError };
     },
   };

@@ -33,7 +33,7 @@ export async function catalogued({ catalogue, offers }: Provider): Promise<(Mode
   if (!catalogue) return [];
   const models = (await load()).findProvider({ providerId: catalogue })?.models ?? [];
   return models
-    .filter((model) => !model.deprecated && model.context_window && offers?.test(model.id))
+    .filter((model) => !model.deprecated && model.context_window && (offers?.test(model.id) ?? true))
     .map((model) => ({ id: model.id, name: model.name, contextWindow: model.context_window }))
     .reverse();
 }

@@ -4,6 +4,7 @@ import * as z from "zod";
 import type { ReplyPart, ToolCall } from "#shared/content";
 import type { ModelRequest } from "./model";
 import { ThinkTags } from "./think-tags";
+import { portableArguments } from "./tool-arguments";
 
 type Words = Pick<Exclude<ReplyPart, ToolCall>, "type" | "text" | "providerData">;
 type ProviderData = NonNullable<ReplyPart["providerData"]>;
@@ -129,13 +130,14 @@ export class Draft {
 
   #closeCall(id: string, name: string, text: string): ToolCall {
     const input = parseArguments(text);
+    const tool = this.#request.tools.find((each) => each.name === name);
     // Some servers number the calls of every reply from zero.
     const isTaken = this.#request.context.some((entry) => entry.type === "toolResult" && entry.callId === id);
     const call: ToolCall = {
       type: "toolCall",
       id: isTaken ? `call_${randomUUID().slice(0, 18)}` : id,
       name,
-      input: input ?? {},
+      input: input && tool ? portableArguments(tool.schema).restore(input) : (input ?? {}),
     };
     if (!input) call.malformed = text;
     this.#calls.set(id, { name, text, call });

@@ -1,6 +1,4 @@
-import * as z from "zod";
-import { maybe } from "#main/maybe";
-import { messageOf, shorten } from "#shared/text";
+import { type ErrorReport, reportOf } from "./error-report";
 import type { ModelFailure } from "./model";
 import type { ModelSpec } from "./wires/wire";
 
@@ -15,6 +13,8 @@ interface Diagnosis extends ModelFailure {
   refusal?: string;
 }
 
+type Verdict = { reason: string; advice: string } & Partial<Pick<Diagnosis, "kind" | "retries">>;
+
 /** A reply that we gave up on ourselves. */
 export class BadReply extends Error {
   readonly retries: number;
@@ -25,129 +25,103 @@ export class BadReply extends Error {
   }
 }
 
-/** The provider packages throw errors of their own, pass on Node's, and stream plain objects. */
-const errorFields = z
-  .object({
-    name: maybe(z.string()),
-    message: maybe(z.string()),
-    statusCode: maybe(z.number()),
-    code: maybe(z.union([z.string(), z.number()])),
-    responseHeaders: maybe(z.record(z.string(), z.string())),
-    responseBody: maybe(z.string()),
-    cause: z.unknown().optional(),
-  })
-  .catch({});
-
 const overflow =
-  /context[_ ](length|window|size|limit)|maximum (context|prompt) length|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length|request_too_large|exceeded model token limit|range of input length/i;
-/** An image that a provider cannot take would fail every later request too, and a compaction leaves it behind. */
-const unfitImage = /image (dimensions )?exceeds?|too many images|could not process image/i;
+  /context[_ ](length|window|size|limit)|maximum (context|prompt) length|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length|(request|payload)_too_large|exceeded model token limit|range of input length/i;
 const outOfCredit = /insufficient[_ ](quota|credits|balance)|credit[_ ]balance|(spend|spending|usage)[_ ]limit/i;
+/** Google names a wait of under a minute for these too. */
+const dailyQuota = /"quotaId"\s*:\s*"\w*PerDay|free-models-per-day/;
 /** One request that is over OpenAI's limit for a whole minute gets a 429, and no wait helps it. */
 const overRateByItself = /request too large for/i;
+const againstPolicy = /(bio|cyber|content)_policy|flagged_input|was flagged|"error_type"\s*:\s*"refusal"/;
 const noTools = /requires --jinja|(does not|that) support tool/i;
 const badKey = /api key not valid|api_key_invalid/i;
 const unreachable = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH/;
 
 /** Says what went wrong, what to do about it, and whether trying again can help. */
 export function diagnose(error: unknown, spec: ModelSpec): Diagnosis {
-  const { providerName: provider, baseUrl } = spec;
   if (error instanceof BadReply) {
-    return {
-      kind: "other",
-      reason: error.message,
-      message: `${error.message}. Try again, or pick another model.`,
-      retries: error.retries,
-    };
+    const { message: reason, retries } = error;
+    return { kind: "other", reason, message: `${reason}. Try again, or pick another model.`, retries };
   }
-  const fields = errorFields.parse(error);
-  const body = withoutSecrets(fields.responseBody ?? "", spec);
-  const said = shorten(withoutSecrets(wordsOf(fields, error), spec), 500);
-  const all = `${said} ${fields.code ?? ""} ${body.slice(0, 4000)}`;
-  const status = fields.statusCode ?? (typeof fields.code === "number" ? fields.code : undefined);
-  const waitMs = waitAskedFor(fields.responseHeaders ?? {}, body);
-  const verdict = (reason: string, advice: string, retries = 0): Diagnosis => ({
-    kind: "other",
+  const report = reportOf(error, spec);
+  const { status = 200, said, all, waitMs, shouldRetry } = report;
+  const verdict = limitReached(report, spec) ?? refused(report, spec) ?? unanswered(report, spec);
+  const { reason, advice, kind = "other", retries = 0 } = verdict;
+  return {
+    kind,
     reason,
-    message: `${reason}. ${advice}${said ? ` (${status && status !== 200 ? `${status}: ` : ""}${said})` : ""}`,
-    retries,
+    message: `${reason}. ${advice}${said && ` (${status === 200 ? "" : `${status}: `}${said})`}`,
+    retries: shouldRetry === undefined ? retries : shouldRetry ? Infinity : 0,
     waitMs,
-  });
+    refusal: status >= 400 && status !== 429 ? all : undefined,
+  };
+}
 
-  const code = `${fields.code ?? ""} ${errorFields.parse(fields.cause).code ?? ""}`;
-  if (code.includes("ERR_PROXY") || status === 407)
-    return verdict(`The proxy gave no connection to ${baseUrl}`, "Check HTTPS_PROXY and NO_PROXY.", 2);
+/** A limit on money, on requests or on the size of one. */
+function limitReached({ status, all, waitMs }: ErrorReport, { id, providerName }: ModelSpec): Verdict | undefined {
   // A limit that names a wait, such as OpenRouter's on the cost of requests under way, lifts by itself.
-  if ((status === 402 || outOfCredit.test(all)) && waitMs === undefined)
-    return verdict(`Your ${provider} account is out of credit`, "Top it up or raise its limit, or pick another model.");
-  if (status === 402 || (status === 429 && !overRateByItself.test(all)))
-    return verdict(`${provider} is limiting your requests`, "Wait a little, or pick another model.", Infinity);
-  if (status === 413 || [overflow, unfitImage, overRateByItself].some((sign) => sign.test(all))) {
-    return {
-      ...verdict("The conversation is too long for this model", "Run /compact, or pick a model with a larger context."),
-      kind: "overflow",
-    };
+  if ((status === 402 || outOfCredit.test(all)) && waitMs === undefined) {
+    const advice = "Top it up or raise its limit, or pick another model.";
+    return { reason: `Your ${providerName} account is out of credit`, advice };
   }
-  if (noTools.test(all))
-    return verdict(`${spec.id} cannot call tools on this server`, "Pick a model that can; llama.cpp needs --jinja.");
+  if (dailyQuota.test(all)) {
+    const advice = "Wait for the next day's, raise it, or pick another model.";
+    return { reason: `Your daily quota for ${id} is used up`, advice };
+  }
+  if (status === 402 || (status === 429 && !overRateByItself.test(all))) {
+    const advice = "Wait a little, or pick another model.";
+    return { reason: `${providerName} is limiting your requests`, advice, retries: Infinity };
+  }
+  if (status === 413 || overflow.test(all) || overRateByItself.test(all)) {
+    const advice = "Run /compact, or pick a model with a larger context.";
+    return { reason: "The conversation is too long for this model", advice, kind: "overflow" };
+  }
+  return undefined;
+}
+
+function refused({ status = 0, all }: ErrorReport, { id, providerName, baseUrl }: ModelSpec): Verdict | undefined {
+  if (againstPolicy.test(all))
+    return { reason: `${providerName} declined to answer`, advice: "Reword the request, or pick another model." };
+  if (noTools.test(all)) {
+    const advice = "Pick a model that can; llama.cpp needs --jinja.";
+    return { reason: `${id} cannot call tools on this server`, advice };
+  }
   if (status === 401 || badKey.test(all))
-    return verdict(`${provider} did not accept the API key`, "Check it in Settings > Models.");
-  if (status === 403) return verdict(`${provider} denied access`, `Check that your key may use ${spec.id}.`);
-  if (status === 408 || status === 409 || (status && status >= 500)) {
-    return { ...verdict(`${provider} is having trouble`, "Try again in a moment.", Infinity), refusal: all };
-  }
+    return { reason: `${providerName} did not accept the API key`, advice: "Check it in Settings > Models." };
+  if (status === 403) return { reason: `${providerName} denied access`, advice: `Check that your key may use ${id}.` };
   if (status === 404)
-    return {
-      ...verdict(`${spec.id} was not found at ${baseUrl}`, "Check the model's name and the address."),
-      refusal: all,
-    };
-  if (status && status >= 400)
-    return { ...verdict(`${provider} refused the request`, "Try another model if it goes on."), refusal: all };
-  if (status && status >= 300) return verdict(`${baseUrl} redirects elsewhere`, "Set baseUrl to the final address.");
+    return { reason: `${id} was not found at ${baseUrl}`, advice: "Check the model's name and the address." };
+  if (status === 407) return noProxy(baseUrl);
+  if (status === 408 || status === 409 || status >= 500)
+    return { reason: `${providerName} is having trouble`, advice: "Try again in a moment.", retries: Infinity };
+  if (status >= 400)
+    return { reason: `${providerName} refused the request`, advice: "Try another model if it goes on." };
+  if (status >= 300) return { reason: `${baseUrl} redirects elsewhere`, advice: "Set baseUrl to the final address." };
+  return undefined;
+}
 
-  if (unreachable.test(code))
-    return verdict(
-      `Nothing answers at ${baseUrl}`,
-      "Check the address, your network and proxy, and that the server is running.",
-      2,
-    );
-  if (/CERT|SSL|TLS|EPROTO|VERIFY/.test(code))
-    return verdict(
-      `There is no secure connection to ${baseUrl}`,
-      "Check the address. For a private authority, add it to the system's or name its file in NODE_EXTRA_CA_CERTS, and restart.",
-    );
-  if (/JSONParse|TypeValidation/.test(fields.name ?? "")) {
-    return verdict(
-      `${provider} sent something that is not a model's reply`,
-      `Check that ${baseUrl} speaks ${spec.api}.`,
-      1,
-    );
+function unanswered({ codes }: ErrorReport, { providerName, baseUrl, api }: ModelSpec): Verdict {
+  if (codes.includes("ERR_PROXY")) return noProxy(baseUrl);
+  if (unreachable.test(codes)) {
+    const advice = "Check the address, your network and proxy, and that the server is running.";
+    return { reason: `Nothing answers at ${baseUrl}`, advice, retries: 2 };
   }
-  return verdict(`The reply from ${provider} broke off`, "Try again in a moment.", Infinity);
+  if (/CERT|SSL|TLS|EPROTO|VERIFY/.test(codes)) {
+    const advice =
+      "Check the address. For a private authority, add it to the system's or name its file in NODE_EXTRA_CA_CERTS, and restart.";
+    return { reason: `There is no secure connection to ${baseUrl}`, advice };
+  }
+  if (/JSONParse|TypeValidation/.test(codes)) {
+    const advice = `Check that ${baseUrl} speaks ${api}.`;
+    return { reason: `${providerName} sent something that is not a model's reply`, advice, retries: 1 };
+  }
+  return { reason: `The reply from ${providerName} broke off`, advice: "Try again in a moment.", retries: Infinity };
 }
 
-/** The packages fall back on the status text when an error is not in their provider's own shape. */
-function wordsOf(fields: z.infer<typeof errorFields>, error: unknown): string {
-  const { message = messageOf(error), responseBody: body = "" } = fields;
-  const field = (names: string) =>
-    new RegExp(String.raw`"(?:${names})"\s*:\s*"((?:[^"\\]|\\.)+)"`).exec(body.slice(0, 4000));
-  // OpenRouter's own message says only that its provider failed.
-  const quoted = (field("raw") ?? field("message|error|detail"))?.[1];
-  const plain = /^\s*[<{[]/.test(body) ? "" : body;
-  return (quoted?.replaceAll(/\\n/g, " ").replaceAll('\\"', '"') ?? (plain || message)).replaceAll(/\s+/g, " ").trim();
-}
-
-/** Servers repeat a bad key in their errors. A very short one is a placeholder, and would match ordinary words. */
-function withoutSecrets(text: string, { key = "", headers }: ModelSpec): string {
-  const secrets = [key, ...Object.values(headers)].filter((secret) => secret.length >= 8);
-  const keyless = secrets.reduce((rest, secret) => rest.replaceAll(secret, "[key]"), text);
-  // Node names a proxy with its password.
-  return keyless.replaceAll(/:\/\/[^\s/]+@/g, "://");
-}
-
-function waitAskedFor(headers: Record<string, string>, body: string): number | undefined {
-  const after = headers["retry-after"] ?? /"retryDelay"\s*:\s*"([\d.]+)s"/.exec(body)?.[1];
-  const candidates = [Number(headers["retry-after-ms"]), Number(after) * 1000, Date.parse(after ?? "") - Date.now()];
-  const wait = candidates.find(Number.isFinite);
-  return wait === undefined ? undefined : Math.max(0, wait);
+function noProxy(baseUrl: string): Verdict {
+  return {
+    reason: `The proxy gave no connection to ${baseUrl}`,
+    advice: "Check HTTPS_PROXY and NO_PROXY.",
+    retries: 2,
+  };
 }

@@ -1,16 +1,17 @@
 import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
-import { api, type ModelInfo } from "#shared/features/models";
+import type { ModelInfo } from "#shared/features/models";
 import type { Settings } from "#shared/settings";
 import { catalogued, lookUp, pricingFrom } from "./catalogue";
 import { discover, Unreachable } from "./discovery";
 import { Endpoint } from "./endpoint";
-import { configuredValue, findKey, variableNamedBy } from "./keys";
+import { findKey, variableNamedBy } from "./keys";
 import type { Model } from "./model";
 import { type CustomProviders, type ModelFields, ModelsFile } from "./models-file";
 import { type Provider, providersOf } from "./registry";
 import { streamWithRetries } from "./retries";
 import { choiceOf } from "./selector";
+import { serverOf } from "./server";
 
 const ASSUMED_WINDOW = 128_000;
 
@@ -36,9 +37,7 @@ export class Models {
   /** `selector` is `provider/id`, a bare id or `@role`, with an optional `:thinking`. Throws if it cannot be used. */
   async resolve(selector: string, settings: Settings): Promise<Model> {
     const choice = choiceOf(selector, settings, this.#app.host);
-    const custom = await this.file.read();
-    const { provider, id } = await this.#locate(choice.name, custom);
-    const endpoint = await this.#endpoint(provider, id, custom);
+    const endpoint = await this.#endpoint(choice.name);
     await endpoint.askForWindow();
     const thinking = choice.thinking ?? settings.defaultThinkingLevel;
     return {
@@ -48,6 +47,12 @@ export class Models {
       stream: (request) =>
         streamWithRetries(endpoint, { ...request, thinking: request.thinking ?? thinking }, settings),
     };
+  }
+
+  /** Gets a model ready while the user is typing. Whatever is wrong with it is left for the request to report. */
+  async warmUp(selector: string, settings: Settings): Promise<void> {
+    const prepare = async () => (await this.#endpoint(choiceOf(selector, settings, this.#app.host).name)).warmUp();
+    await prepare().catch(() => {});
   }
 
   async providers(): Promise<Provider[]> {
@@ -126,7 +131,9 @@ export class Models {
     return keyless && `${keyless.id}/${keyless.models?.[0]?.id}`;
   }
 
-  async #endpoint(provider: Provider, id: string, custom: CustomProviders): Promise<Endpoint> {
+  async #endpoint(name: string | undefined): Promise<Endpoint> {
+    const custom = await this.file.read();
+    const { provider, id } = await this.#locate(name, custom);
     const key = (await findKey(this.#app, provider))?.key;
     if (provider.needsKey && !key) {
       const variable = variableNamedBy(provider.apiKey ?? "") ?? provider.keyVariables[0];
@@ -152,9 +159,7 @@ export class Models {
       throw new Error(`${provider.name} has no model "${id}" in models.yml. Its models are: ${ids}.`);
     }
     const fields: ModelFields = { ...listed, ...provider.modelOverrides?.[id] };
-    const format = api.safeParse(fields.api ?? provider.api ?? "openai-completions");
-    if (!format.success)
-      throw new Error(`Set the api of ${provider.name} in models.yml to one of: ${api.options.join(", ")}.`);
+    const server = await serverOf(this.#app, provider, key, fields);
 
     const unlisted = (error: unknown) => {
       if (error instanceof Unreachable) askAgain();
@@ -164,53 +169,25 @@ export class Models {
     const facts = provider.catalogue && !saysAll ? await lookUp(provider.catalogue, id) : undefined;
     const served = provider.discovers && !fields.contextWindow ? await this.#discover(provider).catch(unlisted) : [];
     const spec = {
+      ...server,
       ref: `${provider.id}/${id}`,
       id,
       providerName: provider.name,
-      api: format.data,
-      baseUrl: baseUrlOf(provider, fields),
-      key,
-      headers: await this.#headers({ ...provider.headers, ...fields.headers }, provider.authHeader ? key : undefined),
       contextWindow:
         fields.contextWindow ??
         facts?.contextWindow ??
         served.find((model) => model.id === id)?.contextWindow ??
         ASSUMED_WINDOW,
-      server: fields.contextWindow ? undefined : (provider.discovery?.type ?? provider.id),
+      serverKind: fields.contextWindow ? undefined : (provider.discovery?.type ?? provider.id),
       maxTokens: fields.maxTokens,
       reasoning: fields.reasoning ?? provider.reasoning ?? false,
       pricing: fields.cost ? pricingFrom(fields.cost) : facts?.pricing,
       quirks: { supportsImages: fields.input?.includes("image"), ...provider.compat, ...fields.compat },
     };
-    // The error from sending it would quote it.
-    if ([key ?? "", ...Object.values(spec.headers)].some((value) => /[^\t\x20-\xff]/.test(value)))
-      throw new Error(
-        `The key or a header for ${provider.name} holds a line break or another character that HTTP forbids.`,
-      );
     return new Endpoint(spec, this.#app);
   }
 
   async #discover(provider: Provider) {
-    const headers = await this.#headers(provider.headers ?? {}, (await findKey(this.#app, provider))?.key);
-    return discover(this.#app, baseUrlOf(provider), headers);
+    return discover(this.#app, await serverOf(this.#app, provider, (await findKey(this.#app, provider))?.key));
   }
-
-  async #headers(configured: Record<string, string>, bearer: string | undefined): Promise<Record<string, string>> {
-    const headers: Record<string, string> = bearer ? { authorization: `Bearer ${bearer}` } : {};
-    for (const [name, text] of Object.entries(configured)) {
-      const value = await configuredValue(this.#app, text);
-      if (value) headers[name.toLowerCase()] = value;
-    }
-    return headers;
-  }
-}
-
-/** People give a server's address with and without its version, and sometimes that of the endpoint itself. */
-function baseUrlOf(provider: Provider, fields: ModelFields = {}): string {
-  const given = fields.baseUrl ?? provider.baseUrl;
-  if (!given) throw new Error(`Give ${provider.name} a baseUrl in models.yml.`);
-  const base = given.replace(/\/+$/, "").replace(/\/(chat\/completions|responses|messages)$/, "");
-  const format = fields.api ?? provider.api;
-  if (format === "anthropic-messages") return base.endsWith("/v1") ? base : `${base}/v1`;
-  return provider.discovers && new URL(base).pathname === "/" ? `${base}/v1` : base;
 }

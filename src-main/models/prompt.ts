@@ -42,9 +42,17 @@ export function promptBuilder(
   };
 }
 
-/** A reply as another model would be given it. */
-export function withoutReasoning(entry: EntryOf<"assistant">): EntryOf<"assistant"> {
-  return { ...entry, model: "" };
+/** A reply as another model would be given it. Nothing for any other entry. */
+export function withoutReasoning(entry: ContextEntry): ContextEntry | undefined {
+  return entry.type === "assistant" ? { ...entry, model: "" } : undefined;
+}
+
+/** An entry with a note in place of its images. Nothing for one that has none. */
+export function withoutImages(entry: ContextEntry): ContextEntry | undefined {
+  const text = "[An image is left out: the provider refused the images so far, as too large, too many or unreadable.]";
+  if (entry.type === "user" && entry.images?.length) return { ...entry, text: `${entry.text}\n\n${text}`, images: [] };
+  if (entry.type !== "toolResult" || entry.content.every(({ type }) => type === "text")) return undefined;
+  return { ...entry, content: entry.content.map((part) => (part.type === "text" ? part : { type: "text", text })) };
 }
 
 function convert(entry: ContextEntry, spec: ModelSpec, wire: Wire): Converted {

@@ -5,12 +5,14 @@ export interface KnownProvider {
   name: string;
   api: Api;
   baseUrl: string;
+  /** Another usual address, which is tried when looking for local servers. */
+  alsoAt?: string;
   /** Where its key is looked for, in order. A provider without any runs on this machine and needs no key. */
   keyVariables: string[];
   keyPage?: string;
-  /** Its id in the price catalogue. */
+  /** Its id in the price catalogue. Without one, its server is asked for its models. */
   catalogue?: string;
-  /** Which of the catalogue's models are worth offering for coding. */
+  /** Which of the catalogue's models are worth offering for coding, if not all. */
   offers?: RegExp;
   /** The model to begin with. */
   suggested?: string;
@@ -74,5 +76,11 @@ export const knownProviders: Record<string, KnownProvider> = {
     compat: { reasoningContentField: "reasoning" },
   },
   "lm-studio": { name: "LM Studio", api: "openai-completions", baseUrl: "http://127.0.0.1:1234/v1", keyVariables: [] },
-  "llama.cpp": { name: "llama.cpp", api: "openai-completions", baseUrl: "http://127.0.0.1:8080/v1", keyVariables: [] },
+  "llama.cpp": {
+    name: "llama.cpp",
+    api: "openai-completions",
+    baseUrl: "http://127.0.0.1:9931/v1",
+    alsoAt: "http://127.0.0.1:8080/v1",
+    keyVariables: [],
+  },
 };

@@ -26,7 +26,8 @@ export async function streamWithRetries(endpoint: Endpoint, request: ModelReques
     const of = Math.min(retries, settings["retry.maxRetries"]);
     if (++attempt > of) return { stop: "failed", failure: { kind, message }, ...kept };
 
-    const wait = waitMs ?? backoff(attempt, settings["retry.baseDelayMs"]);
+    // A server may name a few milliseconds, and subagents that share its limit would use up their tries at once.
+    const wait = Math.max(waitMs ?? 0, backoff(attempt, settings["retry.baseDelayMs"]));
     if (wait > LONGEST_WAIT_MS) {
       const asked = `It asks for a wait of ${Math.ceil(wait / 60_000)} minutes.`;
       return { stop: "failed", failure: { kind, message: `${message} ${asked}` }, ...kept };

@@ -20,7 +20,7 @@ export async function describeProviders(app: App): Promise<CommandOutput<"models
     return {
       id,
       name,
-      kind: provider.catalogue ? "hosted" : provider.configured ? "custom" : "local",
+      kind: provider.keyVariables.length > 0 ? "hosted" : provider.configured ? "custom" : "local",
       baseUrl,
       connected: provider.needsKey ? found !== undefined : provider.configured,
       key: found?.source,
@@ -73,11 +73,16 @@ export async function setKey(app: App, id: string, key: string | undefined): Pro
 
 export async function findLocalServers(app: App): Promise<string[]> {
   const candidates = (await app.models.providers()).filter((provider) => !provider.configured && !provider.needsKey);
-  const answers = await Promise.allSettled(candidates.map((provider) => app.models.offeredBy(provider)));
-  const found = candidates.filter((_, index) => answers[index]?.status === "fulfilled");
+  const found = (await Promise.all(candidates.map((provider) => whereItAnswers(app, provider)))).flat();
   for (const { id, baseUrl, api } of found) await app.models.file.write(id, { baseUrl, api, discovery: { type: id } });
   app.events.changed("models");
   return found.map(({ id }) => id);
+}
+
+/** The provider at the first of its usual addresses that lists models, if one does. */
+function whereItAnswers(app: App, provider: Provider): Promise<Provider[]> {
+  const places = [provider, ...(provider.alsoAt ? [{ ...provider, baseUrl: provider.alsoAt }] : [])];
+  return Promise.any(places.map((place) => app.models.offeredBy(place).then(() => [place]))).catch(() => []);
 }
 
 /** The key goes to the keychain, and the rest to models.yml. */
@@ -89,7 +94,6 @@ export async function addServer(
   const namesake = (await app.models.providers()).find((provider) => provider.id.toLowerCase() === id.toLowerCase());
   if (namesake?.configured || namesake?.needsKey)
     throw new Error(`There is already a provider called ${id}. Choose another name.`);
-  if (models.length === 0 && api !== "openai-completions") throw new Error("Name at least one of the server's models.");
 
   const listing =
     models.length > 0

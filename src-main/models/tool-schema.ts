@@ -54,23 +54,6 @@ export function portableSchema(root: JsonSchema): JsonSchema {
   return objectAtRoot(clean(root, ["#"], 0));
 }
 
-/** Anthropic refuses a whole request over one argument named like `$filter`. Such arguments are told of in words. */
-export function withPlainNames(schema: JsonSchema): JsonSchema {
-  const isPlain = (name: unknown) => /^[\w.-]{1,64}$/.test(String(name));
-  const { plain = [], odd } = Object.groupBy(entriesOf(schema.properties), ([name]) =>
-    isPlain(name) ? "plain" : "odd",
-  );
-  if (!odd) return schema;
-  const required = listOf(schema.required);
-  const others = { properties: Object.fromEntries(odd), required: required.filter((name) => !isPlain(name)) };
-  return {
-    type: "object",
-    description: `It also takes these arguments: ${JSON.stringify(others)}`,
-    properties: Object.fromEntries(plain),
-    required: required.filter(isPlain),
-  };
-}
-
 /** Forms from the early drafts, which providers refuse. */
 function isOutdated(key: string, value: unknown): boolean {
   return key === "required" ? !Array.isArray(value) : key.startsWith("exclusiveM") && typeof value === "boolean";

@@ -22,7 +22,8 @@ export interface Incoming extends Pick<Response, "ok" | "status" | "statusText">
   body: ReadableStream<Uint8Array>;
 }
 
-const thisMachine = ["localhost", "127.0.0.1", "[::1]"];
+const handshakeMs = 10_000;
+export const thisMachine = ["localhost", "127.0.0.1", "[::1]"];
 const agents = owned((_env: NodeJS.ProcessEnv) => new Map<string, Agent>());
 
 /** The environment that names the proxy and the certificates for an address. A local one waits for no login shell. */
@@ -52,6 +53,34 @@ export async function userFetch(app: App, url: string | URL, init?: RequestInit)
   return trustingUser(env, () => fetch(url, init));
 }
 
+/** The name of a header that HTTP cannot carry. The error from sending it would quote its value, often a secret. */
+export function unfitHeader(headers: Record<string, string>): string | undefined {
+  return Object.entries(headers).find(([, value]) => /[^\t\x20-\xff]/.test(value))?.[0];
+}
+
+function clientFor({ protocol }: URL) {
+  return protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
+}
+
+/** Keeps the connections to one server, for every session. */
+function agentFor(url: URL, env: NodeJS.ProcessEnv): Agent {
+  const agent =
+    agents(env).get(url.origin) ?? new (clientFor(url).Agent)({ keepAlive: true, proxyEnv: proxiesIn(env) });
+  agents(env).set(url.origin, agent);
+  return agent;
+}
+
+/** Gets the TLS handshake with a server done, unless a connection is free. It is sent a bare HEAD, without any key. */
+export async function connectAhead(app: App, address: string): Promise<void> {
+  const url = new URL(address);
+  if (url.protocol !== "https:") return;
+  if (Object.keys(agentFor(url, await environmentFor(app, url)).freeSockets).length > 0) return;
+  const signal = AbortSignal.any([app.scope.signal, AbortSignal.timeout(handshakeMs)]);
+  const { body } = await send(app, url.origin, { method: "HEAD", signal });
+  // A connection is free again only once its response has been read to the end.
+  await body.getReader().read();
+}
+
 /**
  * Node's own `fetch` drops a connection after four idle seconds, which is less than many a tool call takes.
  * Redirects are not followed, so a key goes only where it was meant for.
@@ -59,18 +88,14 @@ export async function userFetch(app: App, url: string | URL, init?: RequestInit)
 export async function send(app: App, address: string, outgoing: Outgoing): Promise<Incoming> {
   const url = new URL(address);
   const env = await environmentFor(app, url);
-  const client =
-    url.protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
-  const agent = agents(env).get(url.origin) ?? new client.Agent({ keepAlive: true, proxyEnv: proxiesIn(env) });
-  agents(env).set(url.origin, agent);
-
+  const agent = agentFor(url, env);
   const { method, body = [], signal } = outgoing;
   const length = body.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
   const headers = { ...outgoing.headers, "content-length": length };
   const attempt = () =>
     new Promise<IncomingMessage>((resolve, reject) => {
       signal?.throwIfAborted();
-      const request = client.request(url, { method, headers, agent }, resolve);
+      const request = clientFor(url).request(url, { method, headers, agent }, resolve);
       // Node's own `signal` option throws an uncaught error when it aborts a response that has just arrived in full.
       const abort = () => {
         request.destroy();

@@ -1,7 +1,8 @@
 import { ChevronDown, Lightbulb, Plug } from "lucide-react";
-import { lazy, useState } from "react";
+import { lazy, useEffect, useState } from "react";
 import type { SessionOptions, ThinkingLevel } from "#shared/sessions";
 import { call } from "../client/call";
+import { draftKey, useDrafts } from "../client/drafts";
 import { type Place, setSessionOptions, useSessionOptions } from "../client/selection";
 import { Button } from "../ui/button";
 import type { Option } from "../ui/choice";
@@ -22,11 +23,21 @@ export const thinkingOptions: Option<ThinkingLevel>[] = [
   { value: "xhigh", label: "Extra high" },
 ];
 
+/** Connects to the provider when the user starts to type, so that sending does not wait for it. */
+function useWarmUp(model: string | undefined, place: Place): void {
+  const isTyping = useDrafts((drafts) => Boolean(drafts[draftKey(place)]?.text));
+  const { folder } = place;
+  useEffect(() => {
+    if (model && isTyping) call("models.warmUp", { model, folder }).catch(() => {});
+  }, [model, folder, isTyping]);
+}
+
 /** The composer's choice of model, and of how hard it thinks. */
 export function ModelControl(place: Place) {
   const { model: chosen, thinking, plan } = useSessionOptions(place);
   const [open, setOpen] = useState(false);
   const resolved = useModel(chosen ?? (plan ? "@plan" : "@default"), place.folder);
+  useWarmUp(resolved && "ref" in resolved ? resolved.ref : undefined, place);
   if (!resolved) return null;
 
   const model = "ref" in resolved ? resolved : undefined;

@@ -87,10 +87,7 @@ export function ServerForm({ onAdded }: { onAdded: (id: string) => void }) {
       </Field>
       <div className="col-span-full flex items-end gap-2 *:first:grow">
         <Field label="Models">
-          <Input
-            placeholder={api === "openai-completions" ? "Leave empty to ask the server" : "Ids, with commas between"}
-            {...bound("models")}
-          />
+          <Input placeholder="Leave empty to ask the server" {...bound("models")} />
         </Field>
         <Button type="submit" variant="primary" busy={busy}>
           Add server

@@ -63,6 +63,8 @@ export const modelCommands = {
       z.object({ problem: z.string() }),
     ]),
   ),
+  /** Opens the connection for a message that is being typed. */
+  "models.warmUp": command({ model: z.string(), folder: z.string().optional() }, nothing),
   /** Sets a role in the user's config.yml or, without a model, clears it. */
   "models.setRole": command({ role: z.string().min(1), model: z.string().min(1).optional() }, nothing),
   /** Sends a tiny request. Fails with the reason, and what to do about it. */

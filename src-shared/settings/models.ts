@@ -25,7 +25,7 @@ export const modelSettings = {
     type: z.int().min(0),
     default: 1000,
     label: "First retry delay",
-    description: "Milliseconds before the first retry. It doubles each time, unless the server names a wait.",
+    description: "Milliseconds before the first retry. It doubles each time, unless the server names a longer wait.",
   }),
   "retry.stallSeconds": setting({
     type: z.number().positive().max(86_400),

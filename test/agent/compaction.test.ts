@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { startCorvid } from "../support/core.ts";
 import { call, gate, never } from "../support/model.ts";
-import { pixel } from "../support/provider.ts";
 
 const overflow = { status: 400, error: "This model's maximum context length is 20000 tokens." };
 const full = { prompt_tokens: 19_000, completion_tokens: 10 };
@@ -208,13 +207,4 @@ test("with compaction off, an overflow is only reported", async () => {
   await chat("First");
 
   expect([(await chat("Second")).info.status, model.sideRequests]).toEqual(["failed", []]);
-});
-
-test("an image that the provider cannot take is left behind, so the session goes on", async () => {
-  const { call: command, wait, model, sessionId } = await start();
-  model.respond = ({ text }) =>
-    text.includes("[image_url]") ? { status: 400, error: "image exceeds 5 MB maximum" } : "Done";
-  await command("session.prompt", { sessionId, text: "Look", images: [pixel] });
-
-  expect([(await wait()).status, model.requests.length]).toEqual(["done", 2]);
 });

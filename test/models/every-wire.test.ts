@@ -53,16 +53,17 @@ const wires = [
 
 // The build rewrites lines of the provider packages, which no test of the source would see.
 test.each(wires)(
-  "the built command speaks $api, through an error and a cut stream",
+  "the built command speaks $api, through an error and a cut stream, on one connection",
   async ({ api, id, hello, sentKey }) => {
-    const { url, replies, requests } = await startProvider();
+    const provider = await startProvider();
+    const { url, replies, requests } = provider;
     const raw = { baseUrl: `${url}/v1`, api, apiKey: key, headers: { "X-Team": "core" }, models: [{ id }] };
     const place = await startPlace({ homeFiles: { ".omp/models.yml": stringify({ providers: { raw } }) }, git: false });
     const cut = hello.slice(0, hello.indexOf("\n\n", hello.indexOf("Hello")) + 2).replace(/"stop"/i, "null");
     replies.push({ status: 503, body: { error: { message: "Busy" } } }, cut, hello);
 
     expect(await runCommand(place, ["-p", "--model", `raw/${id}`, "Hi"])).toMatchObject({ code: 0, stdout: "Hello\n" });
-    expect(requests).toHaveLength(3);
+    expect([requests.length, provider.connections]).toEqual([3, 1]);
     expect(requests[2].headers).toMatchObject({ ...sentKey, "x-team": "core", "content-type": "application/json" });
   },
 );
@@ -94,11 +95,8 @@ test.each(wires)(
 
     const list = { type: "array", items: {} };
     const properties = { root: { type: "object", properties: { children: list } }, tags: list };
-    const odd = id.includes("claude")
-      ? { type: "object", properties, required: [], description: expect.stringContaining('"$top"') }
-      : { type: "object", properties: { ...properties, $top: {} } };
     expect(Object.fromEntries(schemasIn(provider.requests[0].body))).toEqual({
-      odd,
+      odd: { type: "object", properties: { ...properties, _top: {} } },
       bare: { type: "object", properties: {} },
     });
   },

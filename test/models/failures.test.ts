@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { chunk, key, saying, sse, startWith } from "../support/provider.ts";
+import { chunk, key, pixel, saying, sse, startWith } from "../support/provider.ts";
 
 const failure = (status, message, headers) => ({ status, headers, body: { error: { message } } });
 const retriesIn = (events) => events.flatMap(({ retry }) => retry ?? []);
@@ -28,14 +28,19 @@ test("rate limits, server errors and dropped streams are retried in view, and a 
   ]);
 });
 
+const resets = { "x-ratelimit-remaining-requests": "9", "x-ratelimit-reset-requests": "9h" };
+
 test.each([
+  ["OpenAI's headers", () => ({ ...resets, "x-ratelimit-remaining-tokens": "0", "x-ratelimit-reset-tokens": "2m0s" })],
+  ["OpenRouter's headers", () => ({ "x-ratelimit-remaining": "0", "x-ratelimit-reset": Date.now() + 200_000 })],
+  ["words", () => resets, "Rate limit reached. Please try again in 2m1.5s. Visit us."],
   ["seconds", () => ({ "retry-after": "120" })],
   ["a date", () => ({ "retry-after": new Date(Date.now() + 200_000).toUTCString() })],
   ["milliseconds", () => ({ "retry-after-ms": "120000", "retry-after": "1" })],
-])("Retry-After in %s is honoured, and Stop ends the wait", async (_, headers) => {
+])("a wait named in %s is honoured, and Stop ends it", async (_, headers, words = "Slow down") => {
   const { script, send, event, call, wait, sessionId, provider } = await startWith();
   const before = Date.now();
-  script(failure(429, "Slow down", headers()));
+  script(failure(429, words, headers()));
   await send("Go");
   const { retry } = await event((each) => each.retry);
   await call("session.stop", { sessionId });
@@ -67,6 +72,28 @@ test.each([
     "Check the model's name and the address. (404: No such model)",
   ],
   [{ status: 307, headers: { location: "/elsewhere" }, body: "" }, 1, "redirects elsewhere"],
+  [failure(500, "Never", { "x-should-retry": "false" }), 1, "raw is having trouble"],
+  [failure(400, "Again", { "x-should-retry": "true" }), 7, "raw refused the request"],
+  [failure(429, "Rate limit exceeded: free-models-per-day"), 1, "Your daily quota for m is used up"],
+  [
+    { status: 403, body: { error: { message: "No", metadata: { reasons: ["harassment"], flagged_input: "…" } } } },
+    1,
+    "raw declined to answer",
+  ],
+  [
+    sse({ error: { code: 403, message: "No", metadata: { error_type: "content_policy_violation" } } }),
+    1,
+    "raw declined to answer. Reword the request, or pick another model. (403: No)",
+  ],
+  [
+    sse({
+      error: { code: 400, message: "Provider returned error", metadata: { error_type: "context_length_exceeded" } },
+    }),
+    1,
+    "too long for this model",
+  ],
+  [failure(402, "You requested up to 65536 tokens, but can only afford 90"), 1, "out of credit"],
+  [failure(400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"), 1, "too long"],
   [failure(500, "Oops"), 7, "raw is having trouble. Try again in a moment. (500: Oops)"],
   ["<!doctype html><title>Sign in</title>", 2, "raw sent something that is not a model's reply"],
   [sse("{garbage"), 2, "raw sent something that is not a model's reply"],
@@ -120,4 +147,66 @@ test("a call cut off by the output limit does not run", async () => {
     parts: [{ type: "text", text: "Well" }],
   });
   expect(echoed).toEqual([]);
+});
+
+test("a wait of no time at all still backs off", async () => {
+  const { script, send, event } = await startWith({ config: { "retry.baseDelayMs": 20_000 } });
+  const before = Date.now();
+  script(failure(429, "Slow down", { "retry-after": "0" }));
+  await send("Go");
+
+  expect((await event((each) => each.retry)).retry.until - before).toBeGreaterThanOrEqual(15_000);
+});
+
+test.each([
+  [400, "max_tokens is too large: 32768. This model supports at most 16384 completion tokens", 16_384, 16_384],
+  [400, "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]", 8192, 8192],
+  [402, "You requested up to 32768 tokens, but can only afford 9590", 9590, 32_768],
+  [
+    400,
+    "'max_tokens' is too large: 32768. The maximum context length is 40960 (32768 > 40960 - 12000).",
+    28_960,
+    32_768,
+  ],
+  [
+    400,
+    "This endpoint's maximum context length is 40000 tokens. However, you requested about 42768 tokens (9000 of text input, 1000 of tool input, 32768 in the output).",
+    30_000,
+    32_768,
+  ],
+])(
+  "refusal %#: a limit on output that is too high is lowered, with no compaction",
+  async (status, words, now, later) => {
+    const { script, chat, provider } = await startWith({
+      providers: { raw: { models: [{ id: "m", maxTokens: 32_768 }] } },
+    });
+    script(failure(status, words), saying("One"), saying("Two"));
+
+    expect([(await chat("Go")).reply, (await chat("More")).reply]).toEqual(["One", "Two"]);
+    expect(provider.requests.map(({ body }) => body.max_tokens)).toEqual([32_768, now, later]);
+  },
+);
+
+test("a limit on output that is refused whatever it is ends the turn", async () => {
+  const { script, chat, provider } = await startWith();
+  script(...Array.from({ length: 10 }, () => failure(402, "You can only afford 9000")));
+
+  expect((await chat("Go")).info.error).toContain("out of credit");
+  expect(provider.requests.map(({ body }) => body.max_tokens)).toEqual([undefined, 9000, 4500, 2250]);
+});
+
+test.each([
+  failure(400, "messages.0.content.1.image.source.base64: image exceeds 5 MB maximum"),
+  failure(400, "The image data you provided does not represent a valid image."),
+  failure(400, "Unable to process input image."),
+  sse({ error: { code: 400, message: "Image not supported", metadata: { error_type: "unsupported_image_format" } } }),
+])("refused image %#: it stays behind with no compaction, and a later one is sent", async (refusal) => {
+  const { script, call, wait, sessionId, provider } = await startWith({ config: { "compaction.enabled": false } });
+  const picture = { id: "c", function: { name: "echo", arguments: '{"word":"picture"}' } };
+  script(refusal, sse(chunk({ tool_calls: [picture] }, "tool_calls")), saying("Seen"));
+  await call("session.prompt", { sessionId, text: "Look", images: [pixel] });
+
+  expect((await wait()).status).toBe("done");
+  const found = ({ body }) => JSON.stringify(body.messages).match(/base64|left out/g);
+  expect(provider.requests.map(found)).toEqual([["base64"], ["left out"], ["left out", "base64"]]);
 });

@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { stringify } from "yaml";
+import { knownProviders } from "#main/models/providers";
 import { startCorvid } from "../support/core.ts";
 import { call as toolCall, gate } from "../support/model.ts";
 import { writeFiles } from "../support/place.ts";
-import { saying, startProvider, startWith } from "../support/provider.ts";
+import { key, saying, startProvider, startWith } from "../support/provider.ts";
 
 const modelsYml = (providers) => stringify({ providers });
 const bare = { homeFiles: { ".omp/models.yml": "", ".omp/config.yml": "" }, git: false };
@@ -174,7 +175,12 @@ describe("connecting", () => {
       (n) => ({ models: [{ loaded_instances: n ? [{ id: "m", config: { context_length: n } }] : [] }] }),
       "reasoning_content",
     ],
-    ["llama.cpp", "/props", (n) => ({ default_generation_settings: { n_ctx: n } }), "reasoning_content"],
+    [
+      "llama.cpp",
+      "/props?model=m&autoload=false",
+      (n) => ({ default_generation_settings: { n_ctx: n } }),
+      "reasoning_content",
+    ],
   ])(
     "%s is asked what context it has loaded the model with, and a small one gets a warning",
     async (id, path, answer, field) => {
@@ -284,4 +290,69 @@ describe("titles", () => {
       expect(model.sideRequests).toEqual([]);
     },
   );
+});
+
+test.each([
+  {
+    api: "anthropic-messages",
+    pages: [
+      { data: [{ id: "a", max_input_tokens: 9000 }], has_more: true, last_id: "a" },
+      { data: [{ id: "b", max_input_tokens: null }], has_more: false, last_id: "b" },
+    ],
+    next: "/v1/models?after_id=a",
+    sentKey: { "x-api-key": key, "anthropic-version": "2023-06-01" },
+  },
+  {
+    api: "google-generative-ai",
+    pages: [
+      { models: [{ name: "models/a", inputTokenLimit: 9000 }], nextPageToken: "p=2" },
+      { models: [{ name: "models/b" }, { name: "models/video", supportedGenerationMethods: ["predict"] }] },
+    ],
+    next: "/v1/models?pageToken=p%3D2",
+    sentKey: { "x-goog-api-key": key },
+  },
+])("a server of $api is asked for every page of its models", async ({ api, pages, next, sentKey }) => {
+  const { call, script, provider } = await startWith({ providers: { raw: { api } }, git: false });
+  script(...pages.map((body) => ({ body })));
+
+  expect(await call("models.list", { provider: "raw" })).toEqual([
+    { ref: "raw/a", name: "a", provider: "raw", contextWindow: 9000 },
+    { ref: "raw/b", name: "b", provider: "raw" },
+  ]);
+  expect(provider.requests[1]).toMatchObject({ url: next, headers: sentKey });
+});
+
+describe("a new entry in providers.ts", () => {
+  /** Takes the place of the real entries, so that only the test's own servers are asked. */
+  function onlyKnown(entry) {
+    const real = { ...knownProviders };
+    for (const id of Object.keys(real)) delete knownProviders[id];
+    knownProviders.acme = { name: "Acme", api: "openai-completions", ...entry };
+    onTestFinished(() => void delete Object.assign(knownProviders, real).acme);
+  }
+  const listing = { body: { data: [{ id: "coder" }] } };
+
+  test("is all that a hosted provider needs", async () => {
+    const { url, replies, requests } = await startProvider();
+    onlyKnown({ baseUrl: `${url}/v1`, keyVariables: ["ACME_API_KEY"], suggested: "coder" });
+    const { call, chat } = await startCorvid({ ...bare, env: { ACME_API_KEY: key } });
+    replies.push(listing, listing, saying("Hello"));
+
+    expect((await call("models.providers", {})).providers).toMatchObject([{ kind: "hosted", connected: true }]);
+    expect(await call("models.list", {})).toEqual([{ ref: "acme/coder", name: "coder", provider: "Acme" }]);
+    expect((await chat("Hi")).reply).toBe("Hello");
+    expect(requests.at(-1).headers.authorization).toBe(`Bearer ${key}`);
+  });
+
+  test("has a local server looked for at each of its addresses, and saved at the one that answers", async () => {
+    const [other, server] = [await startProvider(), await startProvider()];
+    onlyKnown({ baseUrl: `${other.url}/v1`, alsoAt: `${server.url}/v1`, keyVariables: [] });
+    const { call } = await startCorvid(bare);
+    server.replies.push(listing);
+
+    expect(await call("models.findLocal", {})).toEqual(["acme"]);
+    expect((await call("models.providers", {})).providers).toMatchObject([
+      { baseUrl: `${server.url}/v1`, connected: true },
+    ]);
+  });
 });

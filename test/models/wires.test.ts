@@ -117,6 +117,33 @@ describe("Anthropic", () => {
     ]);
   });
 
+  test("a limit on output that a gateway refuses is lowered, also under a thinking budget", async () => {
+    const { script, chat, provider } = await startWith({
+      providers: { raw: { api: "anthropic-messages", models: [{ id: "m", reasoning: true }] } },
+    });
+    const answer = (response) => {
+      const asked = provider.requests.at(-1).body.max_tokens;
+      const message = `max_tokens: ${asked} > 8192, which is the maximum allowed number of output tokens for m`;
+      if (asked <= 8192) return response.end(anthropic.reply([anthropic.text("Fits")], "end_turn"));
+      return response.writeHead(400).end(JSON.stringify({ type: "error", error: { type: "invalid", message } }));
+    };
+    script(answer, answer, answer, answer);
+
+    expect([(await chat("Go")).reply, (await chat("More")).reply]).toEqual(["Fits", "Fits"]);
+    expect(provider.requests.map(({ body }) => body.max_tokens <= 8192)).toEqual([false, false, true, true]);
+  });
+
+  test("a refusal ends the turn with its explanation, and its call never runs", async () => {
+    const { script, chat, echoed, provider } = await startWith(claude);
+    const details = '"stop_details":{"type":"refusal","category":"cyber","explanation":"It reads as malware."}';
+    script(anthropic.reply([anthropic.call("a")], "refusal").replace('"refusal"', `"refusal",${details}`));
+
+    expect((await chat("Go")).info.error).toBe(
+      "Anthropic declined to answer. Reword the request, or pick another model. (It reads as malware.)",
+    );
+    expect([echoed, provider.requests.length]).toEqual([[], 1]);
+  });
+
   test("a turn that fails midway replays neither its reasoning nor its call", async () => {
     const { script, chat, provider } = await startWith({ ...claude, config: { "retry.maxRetries": 0 } });
     script(
@@ -293,6 +320,26 @@ test("Google: replays thought signatures, answers calls in one message and waits
       parts: ["a", "b"].map((content) => ({ functionResponse: { name: "echo", response: { content } } })),
     },
   ]);
+});
+
+const gemini = { providers: { google: {} }, model: "google/gemini-3-flash-preview" };
+const gpt = { providers: { openai: {} }, model: "openai/gpt-5" };
+const perDay = [{ violations: [{ quotaId: "GenerateRequestsPerDayPerProjectPerModel" }] }, { retryDelay: "0.01s" }];
+const overQuota = { error: { code: 429, status: "RESOURCE_EXHAUSTED", message: "Over quota", details: perDay } };
+const failed = (code, message) =>
+  sse({ type: "response.failed", sequence_number: 1, response: { error: { code, message } } });
+
+test.each([
+  ["Google's daily quota", gemini, { status: 429, body: overQuota }, "Your daily quota for gemini"],
+  ["Google's daily quota, in the stream,", gemini, sse(overQuota), "Your daily quota for gemini"],
+  ["a prompt that Google blocks", gemini, sse({ promptFeedback: { blockReason: "OTHER" } }), "Google declined"],
+  ["OpenAI's policy", gpt, failed("bio_policy", "Not this"), "OpenAI declined"],
+  ["OpenAI's long wait, in the stream,", gpt, failed("rate_limit_exceeded", "Please try again in 1h."), "60 minutes"],
+])("%s ends the turn at once", async (_, setup, reply, message) => {
+  const { script, chat, provider } = await startWith({ ...setup, git: false });
+  script(reply);
+
+  expect([(await chat("Go")).info.error, provider.requests.length]).toEqual([expect.stringContaining(message), 1]);
 });
 
 describe("chat completions", () => {

@@ -10,7 +10,7 @@ import { stringify } from "yaml";
 import { send } from "#main/network/http";
 import { runCommand, startCorvid, startPlace } from "../support/core.ts";
 import { writeFiles } from "../support/place.ts";
-import { chunk, saying, sse, startProvider } from "../support/provider.ts";
+import { chunk, key, saying, sse, startProvider } from "../support/provider.ts";
 
 /** Not one of the names that go past a proxy. Nothing listens there: the proxy leads to the server on 127.0.0.1. */
 const remote = "127.0.0.2";
@@ -129,4 +129,30 @@ test("many long replies at once arrive whole", async () => {
   }
   const all = Array.from({ length: 200 }, (_, word) => `${word} `).join("");
   expect(await Promise.all(pieces.map(read))).toEqual(pieces.map((_, reply) => `${all}end of ${reply}`));
+});
+
+test("a connection opened while the user types carries no key, and then serves the session and its subagent", async () => {
+  const { place, server, authority, proxy } = await startOffice();
+  const mock = { baseUrl: `${server.url.replace("127.0.0.1", remote)}/v1`, apiKey: key, models: [{ id: "m" }] };
+  writeFiles(place.home, { ".omp/models.yml": stringify({ providers: { mock } }) });
+  Object.assign(place.env, { HTTPS_PROXY: proxy, NODE_EXTRA_CA_CERTS: authority });
+  const { call, chat } = await startCorvid({ place });
+  const calling = (name, input) =>
+    sse(chunk({ tool_calls: [{ id: name, function: { name, arguments: JSON.stringify(input) } }] }, "tool_calls"));
+  server.replies.push({ status: 404, headers: { "content-length": 0 }, body: "" });
+  await call("models.warmUp", { model: "@default" });
+  await call("models.warmUp", { model: "@default" });
+  const opened = server.connections;
+  server.replies.push(
+    calling("task", { tasks: [{ task: "Look" }] }),
+    calling("yield", { data: "Seen" }),
+    saying("Done"),
+  );
+
+  expect((await chat("Go")).reply).toBe("Done");
+  expect(server.requests.map(({ url, headers }) => [url, headers.authorization])).toEqual([
+    ["/", undefined],
+    ...Array.from({ length: 3 }, () => ["/v1/chat/completions", `Bearer ${key}`]),
+  ]);
+  expect(server.connections).toBe(opened);
 });

@@ -19,7 +19,7 @@ export async function startProvider(certificate) {
   const provider = { requests: [], replies: [], connections: 0, url: "" };
   const answer = async (incoming, response) => {
     const { url, headers, method } = incoming;
-    provider.requests.push({ url, headers, body: method === "GET" ? undefined : await json(incoming) });
+    provider.requests.push({ url, headers, body: method === "POST" ? await json(incoming) : undefined });
     const reply = provider.replies.shift() ?? { status: 400, body: "The script has no more replies." };
     if (typeof reply === "function") return reply(response);
     const { status = 200, headers: sent, body } = typeof reply === "string" ? { body: reply } : reply;

@@ -6,7 +6,13 @@ import { limits } from "#shared/limits";
 interface Chunk {
   choices?: Choice[] | null;
   usage?: unknown;
-  error?: unknown;
+  error?: string | StreamError;
+}
+
+interface StreamError {
+  message?: unknown;
+  metadata?: unknown;
+  param?: unknown;
 }
 
 interface Choice {
@@ -82,7 +88,7 @@ function mender(): TransformStream<Uint8Array, Uint8Array> {
 function parse(data: string): Chunk | string {
   try {
     const chunk: Chunk = JSON.parse(data);
-    if (chunk.error) return { error: typeof chunk.error === "string" ? { message: chunk.error } : chunk.error };
+    if (chunk.error) return { error: mendedError(chunk.error) };
     chunk.choices ??= [];
     const [choice] = chunk.choices;
     if (choice) mendChoice(choice);
@@ -90,6 +96,11 @@ function parse(data: string): Chunk | string {
   } catch {
     return data.replaceAll(/\s+/g, " ");
   }
+}
+
+/** OpenRouter gives the cause under `metadata`, which the package would drop. */
+function mendedError(error: string | StreamError): StreamError {
+  return typeof error === "string" ? { message: error } : { param: error.metadata, ...error };
 }
 
 function mendChoice(choice: Choice): void {

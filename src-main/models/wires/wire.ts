@@ -1,20 +1,16 @@
 import type { LanguageModelV4CallOptions, LanguageModelV4StreamResult } from "@ai-sdk/provider";
-import type { Api } from "#shared/features/models";
 import type { Pricing } from "../catalogue";
 import type { Quirks } from "../quirks";
+import type { Server } from "../server";
 
 /** All that is needed to call one model. */
-export interface ModelSpec {
+export interface ModelSpec extends Server {
   ref: string;
   id: string;
   providerName: string;
-  api: Api;
-  baseUrl: string;
-  key: string | undefined;
-  headers: Record<string, string>;
   contextWindow: number;
   /** The kind of server, where that decides the context window. */
-  server: string | undefined;
+  serverKind: string | undefined;
   maxTokens: number | undefined;
   reasoning: boolean;
   pricing: Pricing | undefined;
