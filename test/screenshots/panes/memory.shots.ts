@@ -1,0 +1,156 @@
+import { expect, test } from "../../support/desktop.ts";
+import { canRunHindsight } from "../../support/hindsight/install.ts";
+import { startHindsight } from "../../support/hindsight/server.ts";
+import { button, chat } from "../../support/window.ts";
+import { escape, loadingAndFailed, markup, openSettings, showTab, toTop, turn } from "./support.ts";
+
+const longPath = "infrastructure/kubernetes/overlays/staging-eu-west/ingress-controller-values.yml";
+const staging = "Staging deploys go through port 4471, behind the office VPN.";
+const facts = [
+  { text: staging, topic: "Deploys", files: [longPath] },
+  { text: "The user wants pnpm here; npm rewrites the lockfile and breaks CI.", topic: "Tooling", standing: true },
+  {
+    text: "`checkout.test.ts` is flaky because it reads the real clock. Freeze time with `vi.useFakeTimers()` before the cart is built, or the coupon expires between the two assertions on a slow runner.",
+    topic: "Tests",
+  },
+  { text: `Product names are escaped on receipts: ${markup} once reached a customer.`, topic: "Security" },
+];
+const view = ({ page }, name) => page.getByRole("radio", { name }).click();
+const inside = (region, name) => region.getByRole("button", { name }).first().click();
+
+async function recall(corvid) {
+  await corvid.menu("New Session");
+  await expect(button(corvid, /^Retained/)).toHaveCount(0);
+  await turn(corvid, "How do staging deploys work?", "They go through the office VPN.");
+  await button(corvid, /^Recalled/).click();
+  const recalled = corvid.page.getByRole("region", { name: "Recalled" });
+  await inside(recalled, /port 4471/);
+  await expect(recalled.getByRole("figure")).toBeVisible();
+  return recalled;
+}
+
+test("memory, off and empty", async ({ launch }) => {
+  const corvid = await launch({ config: { "memory.embeddings": false } });
+  const { page } = corvid;
+  await showTab(corvid, "Memory");
+  await expect(page.getByText("Memory is off")).toBeVisible();
+  await corvid.screenshot("memory-off");
+  await button(corvid, "Set up memory").click();
+  await page.getByRole("radio", { name: "Off" }).waitFor();
+  await corvid.screenshot("settings-memory-off");
+  await view(corvid, "Local");
+  await corvid.screenshot("settings-memory-local");
+  await escape(corvid);
+  await button(corvid, "Add a memory").click();
+  await corvid.screenshot("memory-empty-adding");
+  await view(corvid, "Ask");
+  await corvid.screenshot("memory-ask-empty");
+  await view(corvid, "Outbox");
+  await button(corvid, "Memory actions").click();
+  await corvid.screenshot("memory-outbox-empty");
+  await escape(corvid);
+  await loadingAndFailed(corvid, "memory", {
+    commands: ["memory.list"],
+    error: "The disk is full. Free some space, and try again.",
+    open: () => view(corvid, "Browse"),
+    close: () => view(corvid, "Ask"),
+  });
+});
+
+test("local memory", async ({ launch }) => {
+  const corvid = await launch({
+    files: { [longPath]: "port: 4471\n" },
+    config: { memory: { backend: "local", idleSeconds: 0, embeddings: false } },
+  });
+  const { page, model } = corvid;
+  const unlearned = [...facts];
+  model.side = ({ system }) =>
+    system.includes("long-term memory") ? JSON.stringify({ facts: unlearned.splice(0) }) : "Staging deploys";
+  await showTab(corvid, "Memory");
+  await turn(corvid, `${staging} And use pnpm.`, "Noted: the VPN, and pnpm.");
+  await button(corvid, /^Retained/).click();
+  await expect(chat(corvid)).toContainText(markup);
+  await corvid.screenshot("memory-retained");
+
+  corvid.write(longPath, "port: 5582\n");
+  const recalled = await recall(corvid);
+  await inside(page.getByRole("region", { name: "Memories" }), /port 4471/);
+  await corvid.screenshot("memory-recalled");
+  await inside(recalled, "Edit");
+  await corvid.screenshot("memory-editor");
+  await inside(recalled, "Cancel");
+  await inside(recalled, "Forget");
+  await corvid.screenshot("memory-forget");
+  await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
+  await button(corvid, "Show superseded").click();
+  await corvid.screenshot("memory-superseded-empty");
+
+  model.side = () => "Use **pnpm**. With npm the lockfile is rewritten, and CI then fails on `--frozen-lockfile`.";
+  await view(corvid, "Ask");
+  await page.getByRole("textbox", { name: "Question for memory" }).fill("npm or pnpm?");
+  await button(corvid, "Reflect").click();
+  await expect(page.getByRole("region", { name: "Answer" })).toBeVisible();
+  await button(corvid, "Don't remember").click();
+  await corvid.screenshot("memory-ask");
+});
+
+test.describe("Hindsight", () => {
+  let server;
+  test.beforeAll(async () => {
+    test.setTimeout(900_000);
+    test.skip(!(await canRunHindsight()), "Hindsight could not be installed");
+    server = await startHindsight();
+  });
+  test.afterAll(() => server?.stop());
+  const config = () => ({ "memory.backend": "hindsight", "hindsight.apiUrl": server.url });
+
+  test("its settings", async ({ launch }) => {
+    await server.request("PUT", "/omp", {});
+    const corvid = await launch({ config: config() });
+    const settings = await openSettings(corvid, "Memory");
+    await button(corvid, "Test connection").click();
+    await expect(settings).toContainText("The token was not accepted");
+    await corvid.screenshot("settings-hindsight-refused");
+    await settings.getByLabel("API token", { exact: true }).fill(server.token);
+    await button(corvid, "Test connection").click();
+    await expect(settings).toContainText("has a bank from omp");
+    await corvid.screenshot("settings-hindsight", toTop(settings.getByRole("region", { name: "Connection" })));
+
+    await corvid.call("memory.add", { folder: corvid.repo, text: staging });
+    await button(corvid, "New mental model").click();
+    await settings.getByRole("textbox", { name: "Name", exact: true }).fill("Deploying");
+    await settings.getByRole("textbox", { name: /^Question/ }).fill("How do we deploy to staging and production?");
+    await button(corvid, "Create").click();
+    await expect(settings.getByRole("group", { name: "Deploying" })).toContainText("mock response");
+    await button(corvid, "New mental model").click();
+    await settings.getByText("Advanced").click();
+    await corvid.screenshot("settings-mental-models", toTop(settings.getByRole("region", { name: "Mental models" })));
+  });
+
+  test("its memories, and an outage", async ({ launch }) => {
+    const corvid = await launch({
+      config: { ...config(), "hindsight.retainEveryNTurns": 1 },
+      env: { HINDSIGHT_API_TOKEN: server.token },
+    });
+    const { page } = corvid;
+    corvid.model.side = () => "Staging deploys";
+    for (const { text } of facts.slice(1)) await corvid.call("memory.add", { folder: corvid.repo, text });
+    await turn(corvid, staging, "Noted.");
+    await expect(button(corvid, /^Retained/)).toBeVisible();
+    await showTab(corvid, "Memory");
+    await recall(corvid);
+    await expect(button(corvid, /^Retained/)).toBeVisible();
+    await corvid.screenshot("hindsight-recalled");
+
+    await server.kill();
+    await corvid.menu("New Session");
+    await expect(button(corvid, /^Recalled/)).toBeHidden();
+    await turn(corvid, "Which port does staging use?", "I could not find that.");
+    await button(corvid, /^Went on without memory/).click();
+    await button(corvid, /^Waiting to retain/).click();
+    await corvid.screenshot("hindsight-down");
+    await view(corvid, /Outbox/);
+    await expect(page.getByRole("tabpanel")).toContainText("Cannot reach Hindsight");
+    await corvid.screenshot("hindsight-outbox");
+  });
+});
