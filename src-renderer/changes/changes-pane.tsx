@@ -19,7 +19,7 @@ import { attempt, toast } from "../ui/toast";
 import { CommentBox, CommentsBar, startComment, useComments } from "./comments";
 import { CommitDialog } from "./commit-dialog";
 import { FileList } from "./file-list";
-import { FilePath, QueriedDiff, Remark } from "./file-parts";
+import { FilePath, QueriedDiff, Sentence } from "./file-parts";
 
 const usePreferences = create<{ period: Period; split: boolean }>(() => ({ period: "session", split: false }));
 
@@ -125,7 +125,7 @@ function FileReview({ session, file }: { session: SessionInfo; file: ChangedFile
           </Button>
         </div>
         <p className="line-clamp-3 text-sm wrap-anywhere text-faint">
-          <Remark text={doubt ? `${describeDoubt(doubt)}. Run by ${authors}.` : `by ${authors}`} />
+          <Sentence text={doubt ? `${describeDoubt(doubt)}. Run by ${authors}.` : `by ${authors}`} />
         </p>
       </div>
       <QueriedDiff

@@ -5,6 +5,7 @@ import { plural } from "#shared/text";
 import { DiffView } from "../ui/diff-view";
 import { baseName } from "../ui/format";
 import { Loaded, type Query } from "../ui/states";
+import { WithCode } from "../ui/with-code";
 
 /** The name, then its folder, which gives way first when there is no room. */
 export function FilePath({ path, struck }: { path: string; struck?: boolean }) {
@@ -17,10 +18,8 @@ export function FilePath({ path, struck }: { path: string; struck?: boolean }) {
   );
 }
 
-/** A sentence in which commands are set between backticks. */
-export function Remark({ text }: { text: string }) {
-  const sentence = text.charAt(0).toUpperCase() + text.slice(1);
-  return sentence.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
+export function Sentence({ text }: { text: string }) {
+  return <WithCode text={text.charAt(0).toUpperCase() + text.slice(1)} />;
 }
 
 type QueriedDiffProps = { query: Query<FileDiff> } & Omit<ComponentProps<typeof DiffView>, "patch">;

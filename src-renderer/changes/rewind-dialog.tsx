@@ -17,7 +17,7 @@ import { Textarea } from "../ui/input";
 import { Callout, Loaded } from "../ui/states";
 import { useAttempt } from "../ui/toast";
 import { VirtualList } from "../ui/virtual-list";
-import { FilePath, QueriedDiff, Remark } from "./file-parts";
+import { FilePath, QueriedDiff, Sentence } from "./file-parts";
 
 interface RewindProps {
   place: Place & { sessionId: string };
@@ -188,7 +188,7 @@ function PlannedRow({ file, request, choose }: Omit<FilesProps, "files"> & { fil
           <TriangleAlert className="mt-0.5" />
           <span className="min-w-0 grow wrap-anywhere">
             {conflict && <b className="font-medium">Conflict. </b>}
-            <Remark text={`${remarks.filter(Boolean).join("; ")}.`} />
+            <Sentence text={`${remarks.filter(Boolean).join("; ")}.`} />
           </span>
           {conflict && included && (
             <Segmented

@@ -6,6 +6,7 @@ import { shapeOf } from "#shared/settings/values";
 import { messageOf } from "#shared/text";
 import { Badge } from "../ui/badge";
 import { IconButton } from "../ui/button";
+import { WithCode } from "../ui/with-code";
 import { Control } from "./controls";
 import { useSetting } from "./use-setting";
 
@@ -50,15 +51,7 @@ function SettingRow({ name }: { name: SettingKey }) {
           </span>
         </div>
         <p className="text-sm text-faint">
-          {description.split("`").map((part, index) =>
-            index % 2 ? (
-              <code key={index} className="font-mono text-xs">
-                {part}
-              </code>
-            ) : (
-              part
-            ),
-          )}
+          <WithCode text={description} />
         </p>
       </div>
       <Control

@@ -6,6 +6,7 @@ import { useDrafts } from "../client/drafts";
 import { useLayout } from "../client/layout";
 import { newSession, selectSession, useSelection } from "../client/selection";
 import { findSession } from "../client/sessions";
+import { setHome } from "../ui/format";
 import { isDialogOpen } from "../ui/overlays";
 import { attempt } from "../ui/toast";
 import { runAction } from "./run-action";
@@ -73,6 +74,7 @@ async function handle(event: DesktopEvent): Promise<void> {
 export async function joinDesktop(): Promise<void> {
   window.corvid.listenToDesktop((event) => attempt(() => handle(event)));
   const state = await call("desktop.state", {});
+  setHome(state.home);
   restoreLayout(state.layout);
   useDrafts.setState(
     Object.fromEntries(Object.entries(state.drafts).map(([key, text]) => [key, { text, images: [] }])),

@@ -45,3 +45,15 @@ export function baseName(path: string): string {
 export function relativePath(folder: string, path: string): string {
   return path.startsWith(folder) && /[\\/]/.test(path.charAt(folder.length)) ? path.slice(folder.length + 1) : path;
 }
+
+let homePattern: RegExp | undefined;
+
+export function setHome(home: string): void {
+  homePattern = new RegExp(`(?<![\\w./\\\\-])${RegExp.escape(home)}(?![^\\\\/])`, "g");
+}
+
+/** A path from `folder` on, or else from `~` on. Given a sentence, it shortens the home folder wherever that is named. */
+export function shortPath(text: string, folder?: string): string {
+  const relative = folder ? relativePath(folder, text) : text;
+  return homePattern ? relative.replace(homePattern, "~") : relative;
+}

@@ -64,9 +64,16 @@ export interface Query<Data> {
   refetch: () => void;
 }
 
+interface LoadedProps<Data> {
+  query: Query<Data>;
+  /** The heading over an error. */
+  failure?: string;
+  children: (data: Data) => ReactNode;
+}
+
 /** Draws a query's result, or its loading or error state. */
-export function Loaded<Data>({ query, children }: { query: Query<Data>; children: (data: Data) => ReactNode }) {
-  if (query.error !== undefined) return <Failure error={query.error} retry={query.refetch} />;
+export function Loaded<Data>({ query, failure, children }: LoadedProps<Data>) {
+  if (query.error !== undefined) return <Failure title={failure} error={query.error} retry={query.refetch} />;
   return query.data === undefined ? <Loading /> : children(query.data);
 }
 

@@ -1,15 +1,7 @@
 import clsx from "clsx";
 import { call } from "../client/call";
-import { relativePath } from "../ui/format";
+import { shortPath } from "../ui/format";
 import { attempt } from "../ui/toast";
-
-/** A path from the folder on, or else from the home folder on. */
-export function shortPath(path: string, folder?: string): string {
-  return (folder ? relativePath(folder, path) : path).replace(
-    /^(\/home\/[^/]+|\/Users\/[^/]+|\/root|\w:\\Users\\[^\\]+)(?=[\\/])/,
-    "~",
-  );
-}
 
 /** Opens a file in the user's editor. */
 export function FileLink({

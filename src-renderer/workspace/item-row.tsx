@@ -2,7 +2,8 @@ import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { Item } from "#shared/features/workspace";
 import { Badge } from "../ui/badge";
-import { FileLink, shortPath } from "./file-link";
+import { shortPath } from "../ui/format";
+import { FileLink } from "./file-link";
 
 const badges: Record<Item["state"], ReactNode> = {
   active: null,

@@ -4,9 +4,8 @@ import type { Share } from "#shared/features/workspace";
 import { useQuery } from "../client/query";
 import { type Place, useSessionOptions } from "../client/selection";
 import { useSessions } from "../client/sessions";
-import { formatTokens } from "../ui/format";
+import { formatTokens, shortPath } from "../ui/format";
 import { Loaded } from "../ui/states";
-import { shortPath } from "./file-link";
 
 const groups: { group: Share["group"]; name: string; colour: string }[] = [
   { group: "instructions", name: "Instructions", colour: "bg-accent-solid" },
