@@ -7,8 +7,8 @@ import type { Api } from "#shared/features/models";
 import type { Server } from "./server";
 import type { ModelSpec } from "./wires/wire";
 
-const TIMEOUT_MS = 3000;
-const MOST_PAGES = 100;
+const timeoutMs = 3000;
+const mostPages = 100;
 const size = maybe(z.number().positive());
 
 interface ServedModel {
@@ -68,7 +68,7 @@ const keyHeaders: Partial<Record<Api, (key: string) => Record<string, string>>> 
 
 function get(app: App, address: string, { api, key, headers }: Server) {
   const withKey = key && (keyHeaders[api]?.(key) ?? { authorization: `Bearer ${key}` });
-  return send(app, address, { headers: { ...withKey, ...headers }, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  return send(app, address, { headers: { ...withKey, ...headers }, signal: AbortSignal.timeout(timeoutMs) });
 }
 
 export class Unreachable extends Error {}
@@ -77,7 +77,7 @@ export class Unreachable extends Error {}
 export async function discover(app: App, server: Server): Promise<ServedModel[]> {
   const models = new Map<string, ServedModel>();
   let query: string | undefined = "";
-  for (let pages = 0; query !== undefined && pages < MOST_PAGES; pages++) {
+  for (let pages = 0; query !== undefined && pages < mostPages; pages++) {
     const page = await readPage(app, server, query);
     for (const model of page.models) models.set(model.id, model);
     query = page.next && `?${new URLSearchParams(page.next).toString()}`;

@@ -17,7 +17,7 @@ interface OpenCall {
 }
 
 const callArguments = z.record(z.string(), z.unknown());
-const TAIL_CHARS = 4000;
+const tailChars = 4000;
 
 /** A reply while it streams. */
 export class Draft {
@@ -37,7 +37,7 @@ export class Draft {
 
   /** The end of whatever is being written. */
   get tail(): string {
-    return this.#latest?.text.slice(-TAIL_CHARS) ?? "";
+    return this.#latest?.text.slice(-tailChars) ?? "";
   }
 
   add(event: LanguageModelV4StreamPart): void {

@@ -22,7 +22,7 @@ export interface ErrorReport {
 
 type Headers = Record<string, string>;
 
-const BODY_CHARS = 8000;
+const bodyChars = 8000;
 
 /** The provider packages throw errors of their own, pass on Node's, and stream plain objects. */
 const errorFields = z
@@ -44,7 +44,7 @@ export function reportOf(error: unknown, spec: ModelSpec): ErrorReport {
   const fields = errorFields.parse(error);
   const { name, message = messageOf(error), code = "", responseHeaders: headers = {} } = fields;
   const details = fields.responseBody ?? JSON.stringify([fields.data, fields.param]);
-  const body = withoutSecrets(details, spec).slice(0, BODY_CHARS);
+  const body = withoutSecrets(details, spec).slice(0, bodyChars);
   const said = shorten(sentenceIn(body) || oneLine(withoutSecrets(message, spec)), 500);
   const status = fields.statusCode ?? (typeof code === "number" ? code : undefined);
   const all = `${said} ${code} ${body}`;

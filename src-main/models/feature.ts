@@ -8,7 +8,7 @@ import { modelSlashCommand } from "./slash";
 import { nameInBackground } from "./titles";
 
 /** The instructions and tools alone fill much of this. Local servers often load a model with less. */
-const CRAMPED_WINDOW = 8192;
+const crampedWindow = 8192;
 const warned = new WeakSet<Session>();
 
 /** Connecting, choosing and trying out models. */
@@ -50,7 +50,7 @@ export function modelsFeature(app: App): Feature {
       const { session } = turn;
       // Not sooner, since on a local server it would hold up the first reply.
       if (turn.steps === 1) nameInBackground(turn);
-      if (contextWindow > CRAMPED_WINDOW || warned.has(session)) return;
+      if (contextWindow > crampedWindow || warned.has(session)) return;
       warned.add(session);
       const text = `\`${ref}\` has a context of only ${contextWindow} tokens, so it will soon lose track. Load it with 32,000 or more: in Ollama, set \`OLLAMA_CONTEXT_LENGTH\`.`;
       await session.append({ type: "notice", level: "warning", text });

@@ -6,7 +6,7 @@ import { launchEnvironment, userEnvironment } from "#main/processes/environment"
 import type { KeySource } from "#shared/features/models";
 import type { Provider } from "./registry";
 
-const COMMAND_TIMEOUT_MS = 10_000;
+const commandTimeoutMs = 10_000;
 const commandOutputs = owned((_app: App) => new Map<string, Promise<string>>());
 
 export function credentialName(providerId: string): string {
@@ -53,7 +53,7 @@ function commandOutput(app: App, command: string): Promise<string> {
     const options = {
       env,
       cwd: app.paths.home,
-      timeout: COMMAND_TIMEOUT_MS,
+      timeout: commandTimeoutMs,
       signal: app.scope.signal,
       windowsHide: true,
     };

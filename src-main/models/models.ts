@@ -13,7 +13,7 @@ import { streamWithRetries } from "./retries";
 import { choiceOf } from "./selector";
 import { serverOf } from "./server";
 
-const ASSUMED_WINDOW = 128_000;
+const assumedWindow = 128_000;
 
 /** What follows from one state of the models.yml files. */
 const derived = owned((custom: CustomProviders) => ({
@@ -177,7 +177,7 @@ export class Models {
         fields.contextWindow ??
         facts?.contextWindow ??
         served.find((model) => model.id === id)?.contextWindow ??
-        ASSUMED_WINDOW,
+        assumedWindow,
       serverKind: fields.contextWindow ? undefined : (provider.discovery?.type ?? provider.id),
       maxTokens: fields.maxTokens,
       reasoning: fields.reasoning ?? provider.reasoning ?? false,

@@ -1,5 +1,5 @@
 /** Less than this is not worth asking for: the reply would be cut off. */
-const LEAST_TOKENS = 2048;
+const leastTokens = 2048;
 
 /** Refusals that name the most that a model ever writes. */
 const ceilings = [
@@ -25,5 +25,5 @@ export function outputLimitAfter(refusal: string, used = Infinity): { tokens: nu
   const allowed = most ? Number(most) : Number(window) - taken;
   // A thinking budget is added to the limit, which can then be refused although it is within what is allowed.
   const tokens = used > allowed ? allowed : Math.floor(used / 2);
-  return tokens >= LEAST_TOKENS ? { tokens, lasts: ceilings.includes(sign) } : undefined;
+  return tokens >= leastTokens ? { tokens, lasts: ceilings.includes(sign) } : undefined;
 }

@@ -18,7 +18,7 @@ interface Converted {
 
 type AssistantPart = Extract<Message, { role: "assistant" }>["content"][number];
 
-const GO_ON = noteMessage("Go on from where you stopped.");
+const goOn = noteMessage("Go on from where you stopped.");
 
 /** Gives a function from a context to the messages for one model. Each entry is converted once. */
 export function promptBuilder(
@@ -37,7 +37,7 @@ export function promptBuilder(
     }
     prompt.push(...waiting);
     // Several providers refuse a request that ends with the model's own words.
-    if (prompt.at(-1)?.role === "assistant") prompt.push(GO_ON);
+    if (prompt.at(-1)?.role === "assistant") prompt.push(goOn);
     return prompt;
   };
 }

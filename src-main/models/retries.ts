@@ -7,8 +7,8 @@ import { diagnose } from "./failures";
 import type { ModelRequest, Reply } from "./model";
 import { watch } from "./watchdog";
 
-const LONGEST_BACKOFF_MS = 30_000;
-const LONGEST_WAIT_MS = 5 * 60_000;
+const longestBackoffMs = 30_000;
+const longestWaitMs = 5 * 60_000;
 
 /** Sends a request until it is answered, stopped, or not worth sending again. */
 export async function streamWithRetries(endpoint: Endpoint, request: ModelRequest, settings: Settings): Promise<Reply> {
@@ -28,7 +28,7 @@ export async function streamWithRetries(endpoint: Endpoint, request: ModelReques
 
     // A server may name a few milliseconds, and subagents that share its limit would use up their tries at once.
     const wait = Math.max(waitMs ?? 0, backoff(attempt, settings["retry.baseDelayMs"]));
-    if (wait > LONGEST_WAIT_MS) {
+    if (wait > longestWaitMs) {
       const asked = `It asks for a wait of ${Math.ceil(wait / 60_000)} minutes.`;
       return { stop: "failed", failure: { kind, message: `${message} ${asked}` }, ...kept };
     }
@@ -61,5 +61,5 @@ async function attemptWatched(
 
 /** The jitter keeps subagents that were refused together from coming back together. */
 function backoff(attempt: number, baseMs: number): number {
-  return Math.round(Math.min(baseMs * 2 ** (attempt - 1), LONGEST_BACKOFF_MS) * (0.75 + Math.random() / 4));
+  return Math.round(Math.min(baseMs * 2 ** (attempt - 1), longestBackoffMs) * (0.75 + Math.random() / 4));
 }

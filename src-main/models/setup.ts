@@ -6,7 +6,7 @@ import { messageOf } from "#shared/text";
 import { credentialName, findKey } from "./keys";
 import type { Provider } from "./registry";
 
-const TEST_SECONDS = 90;
+const testSeconds = 90;
 const ping = { name: "ping", description: "Confirms the connection.", schema: { type: "object", properties: {} } };
 
 export async function describeProviders(app: App): Promise<CommandOutput<"models.providers">> {
@@ -51,12 +51,12 @@ export async function testModel(app: App, selector: string): Promise<CommandOutp
     context: [{ type: "user", seq: 0, at: 0, text: testPrompt.trim() }],
     tools: [ping],
     thinking: "off",
-    signal: AbortSignal.any([app.scope.signal, AbortSignal.timeout(TEST_SECONDS * 1000)]),
+    signal: AbortSignal.any([app.scope.signal, AbortSignal.timeout(testSeconds * 1000)]),
   });
   if (reply.stop === "failed") throw new Error(reply.failure.message);
   if (reply.stop === "stopped" && reply.parts.length === 0) {
     throw new Error(
-      `${model.ref} gave no answer in ${TEST_SECONDS} seconds. A local model may still be loading: try again.`,
+      `${model.ref} gave no answer in ${testSeconds} seconds. A local model may still be loading: try again.`,
     );
   }
   return {

@@ -4,7 +4,7 @@ import type { SlashCommand } from "#main/feature";
 import { thinkingLevel } from "#shared/sessions";
 import { choiceOf } from "./selector";
 
-const MOST_LISTED = 40;
+const mostListed = 40;
 
 export const modelSlashCommand: SlashCommand = {
   name: "model",
@@ -30,7 +30,7 @@ async function current(session: Session): Promise<string> {
 
 async function overview(session: Session): Promise<string> {
   const models = await session.app.models.available();
-  const lines = models.slice(0, MOST_LISTED).map(({ ref }) => `- \`${ref}\``);
-  if (models.length > MOST_LISTED) lines.push(`- and ${models.length - MOST_LISTED} more`);
+  const lines = models.slice(0, mostListed).map(({ ref }) => `- \`${ref}\``);
+  if (models.length > mostListed) lines.push(`- and ${models.length - mostListed} more`);
   return `${await current(session)} Switch with \`/model <name>\`:\n\n${lines.join("\n")}`;
 }

@@ -1,7 +1,7 @@
 type Emit = (type: "text" | "reasoning", text: string) => void;
 
-const OPEN = "<think>";
-const CLOSE = "</think>";
+const openTag = "<think>";
+const closeTag = "</think>";
 
 /** Some servers leave a model's reasoning at the start of its text, between think tags. This takes it out as it streams. */
 export class ThinkTags {
@@ -21,15 +21,15 @@ export class ThinkTags {
     this.#held = "";
     switch (this.#state) {
       case "start":
-        if (trimmed.startsWith(OPEN)) this.#enter("inside", trimmed.slice(OPEN.length));
-        else if (OPEN.startsWith(trimmed)) this.#held = text;
+        if (trimmed.startsWith(openTag)) this.#enter("inside", trimmed.slice(openTag.length));
+        else if (openTag.startsWith(trimmed)) this.#held = text;
         else this.#enter("text", text);
         return;
       case "inside": {
-        const close = text.indexOf(CLOSE);
-        const sure = close >= 0 ? close : Math.max(0, text.length - CLOSE.length);
+        const close = text.indexOf(closeTag);
+        const sure = close >= 0 ? close : Math.max(0, text.length - closeTag.length);
         this.#emit("reasoning", text.slice(0, sure));
-        if (close >= 0) this.#enter("after", text.slice(close + CLOSE.length));
+        if (close >= 0) this.#enter("after", text.slice(close + closeTag.length));
         else this.#held = text.slice(sure);
         return;
       }

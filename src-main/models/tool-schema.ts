@@ -1,8 +1,8 @@
 import type { JsonSchema } from "#main/tools/tool";
 
-const MAX_DEPTH = 16;
+const maxDepth = 16;
 /** References that fan out would otherwise multiply a small schema without bound. */
-const MAX_EXPANSIONS = 200;
+const maxExpansions = 200;
 
 const dropped = new Set(["$schema", "$id", "$comment", "$defs", "definitions", "$ref"]);
 const holdsSchema = new Set([
@@ -27,10 +27,10 @@ export function portableSchema(root: JsonSchema): JsonSchema {
   let expansions = 0;
 
   function clean(node: unknown, refs: string[], depth: number): JsonSchema {
-    if (!isObject(node) || depth > MAX_DEPTH) return {};
+    if (!isObject(node) || depth > maxDepth) return {};
     const { $ref: ref, ...own } = node;
     if (typeof ref === "string") {
-      const target = refs.includes(ref) || ++expansions > MAX_EXPANSIONS ? undefined : follow(root, ref);
+      const target = refs.includes(ref) || ++expansions > maxExpansions ? undefined : follow(root, ref);
       return { ...clean(target, [...refs, ref], depth), ...clean(own, refs, depth) };
     }
     const inner = (child: unknown) => clean(child, refs, depth + 1);

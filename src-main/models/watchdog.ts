@@ -1,9 +1,9 @@
 import type { Draft } from "./draft";
 import { BadReply } from "./failures";
 
-const LOOKS_PER_STALL = 5;
-const LONGEST_LOOP = 500;
-const SHORTEST_EVIDENCE = 3000;
+const looksPerStall = 5;
+const longestLoop = 500;
+const shortestEvidence = 3000;
 
 /** Looks at a reply now and then, and gives up on one that has stopped or is going round in circles. */
 export function watch(draft: Draft, stallSeconds: number, giveUp: (reason: BadReply) => void): () => void {
@@ -13,16 +13,16 @@ export function watch(draft: Draft, stallSeconds: number, giveUp: (reason: BadRe
     () => {
       quietLooks = draft.size === size ? quietLooks + 1 : 0;
       size = draft.size;
-      if (quietLooks >= LOOKS_PER_STALL) giveUp(new BadReply(`The model sent nothing for ${stallSeconds} seconds`, 1));
+      if (quietLooks >= looksPerStall) giveUp(new BadReply(`The model sent nothing for ${stallSeconds} seconds`, 1));
       else if (isLooping(draft.tail)) giveUp(new BadReply("The model kept repeating itself", 0));
     },
-    (stallSeconds * 1000) / LOOKS_PER_STALL,
+    (stallSeconds * 1000) / looksPerStall,
   );
   return () => clearInterval(timer);
 }
 
 function isLooping(tail: string): boolean {
-  if (tail.length < SHORTEST_EVIDENCE) return false;
-  for (let period = 1; period <= LONGEST_LOOP; period++) if (tail.startsWith(tail.slice(period))) return true;
+  if (tail.length < shortestEvidence) return false;
+  for (let period = 1; period <= longestLoop; period++) if (tail.startsWith(tail.slice(period))) return true;
   return false;
 }
