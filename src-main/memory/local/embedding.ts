@@ -33,15 +33,25 @@ export function cosine(query: Int8Array, vectors: Int8Array, index: number): num
   return sum / vectorScale ** 2;
 }
 
-const bitCounts = Uint8Array.from({ length: 256 }, (_, byte) => byte.toString(2).replaceAll("0", "").length);
+/** Signs as `closest` takes them, 32 at a time. */
+export function packed({ buffer, byteOffset, length }: Uint8Array): Int32Array {
+  return new Int32Array(buffer, byteOffset, length / 4);
+}
 
 /** How close the closest of `words`, laid end to end, comes to `word`: 1 for the same, 0 for unrelated. */
-export function closest(word: Uint8Array, words: Uint8Array): number {
+export function closest(word: Int32Array, words: Int32Array): number {
   let fewest = dimensions / 2;
-  for (let start = 0; start < words.length; start += wordBytes) {
+  for (let start = 0; start < words.length; start += word.length) {
     let differing = 0;
-    for (let at = 0; at < wordBytes; at++) differing += bitCounts[word[at]! ^ words[start + at]!]!;
+    for (let at = 0; at < word.length; at++) differing += countBits(word[at]! ^ words[start + at]!);
     fewest = Math.min(fewest, differing);
   }
   return 1 - (2 * fewest) / dimensions;
+}
+
+/** Adds neighbouring bits, then pairs, then nibbles, and lets a multiplication sum the four bytes. */
+function countBits(bits: number): number {
+  const pairs = bits - ((bits >>> 1) & 0x55555555);
+  const nibbles = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }

@@ -1,5 +1,5 @@
 import { asksWhen, keywordsOf, timeWords } from "../words";
-import { closest, cosine, type Embedding } from "./embedding";
+import { closest, cosine, type Embedding, packed } from "./embedding";
 import type { Indexed, SearchIndex } from "./search-index";
 
 /** What each kind of evidence adds to a memory's score. `npm run bench:recall` measures a change to these. */
@@ -190,27 +190,24 @@ function bestOf(scores: Float32Array, count: number): number[] {
  */
 function wordMeanings(index: SearchIndex, query: Embedding, terms: Term[], places: number[]) {
   const rarities = new Map(terms.map(({ word, rarity }) => [word, rarity]));
-  const words = query.words.map(({ word, signs }) => ({ signs, rarity: rarities.get(word) ?? 0 }));
+  const words = query.words.map(({ word, signs }) => ({ signs: packed(signs), rarity: rarities.get(word) ?? 0 }));
   const rarest = words.sort((a, b) => b.rarity - a.rarity).slice(0, maxTerms);
   const whole = rarest.reduce((sum, { rarity }) => sum + rarity, 0) || 1;
 
+  const read = new Set(places);
+  for (const place of places) around(index.memories, place, shares.passage, (other) => read.add(other));
   const alone = new Map<number, number[]>();
-  function matchesOf(place: number): number[] | undefined {
-    const signs = alone.has(place) ? undefined : index.wordSigns(place);
-    if (signs)
-      alone.set(
-        place,
-        rarest.map((word) => (word.rarity / whole) * closest(word.signs, signs)),
-      );
-    return alone.get(place);
+  for (const [place, signs] of index.wordSigns([...read])) {
+    const matches = rarest.map((word) => (word.rarity / whole) * closest(word.signs, signs));
+    alone.set(place, matches);
   }
 
   const passages = new Map<number, number[]>();
   for (const place of places) {
-    const best = matchesOf(place)?.slice();
+    const best = alone.get(place)?.slice();
     if (!best) continue;
     around(index.memories, place, shares.passage, (other, share) =>
-      matchesOf(other)?.forEach((match, word) => (best[word] = Math.max(best[word]!, share * match))),
+      alone.get(other)?.forEach((match, word) => (best[word] = Math.max(best[word]!, share * match))),
     );
     passages.set(place, best);
   }

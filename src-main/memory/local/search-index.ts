@@ -1,5 +1,5 @@
 import { keywordsOf } from "../words";
-import { dimensions } from "./embedding";
+import { dimensions, packed } from "./embedding";
 import type { Store } from "./store";
 
 /** What ranking needs to know of a memory. */
@@ -55,9 +55,13 @@ export class SearchIndex {
     return found.map((n) => this.#places.get(n)).filter((place) => place !== undefined);
   }
 
-  wordSigns(place: number): Uint8Array | undefined {
-    const sql = "SELECT signs FROM word_embeddings WHERE n = ?";
-    return this.store.get<{ signs: Uint8Array }>(sql, this.memories[place]!.n)?.signs;
+  /** The word signs of those of `places` that are embedded. */
+  wordSigns(places: number[]): Map<number, Int32Array> {
+    const rows = this.store.all<{ n: number; signs: Uint8Array }>(
+      "SELECT n, signs FROM json_each(?) CROSS JOIN word_embeddings ON n = value",
+      JSON.stringify(places.map((place) => this.memories[place]!.n)),
+    );
+    return new Map(rows.map(({ n, signs }) => [this.#places.get(n)!, packed(signs)]));
   }
 
   #reset(revision: string | undefined): void {
