@@ -21,7 +21,7 @@ export function App() {
       {sidebarOpen && (
         // Three panes do not fit in a very narrow window.
         <div className={clsx("contents", place && sideOpen && !fills && "max-[810px]:hidden")}>
-          <div style={{ width: sidebarWidth }} className="flex min-w-44 shrink-1000">
+          <div style={{ width: sidebarWidth }} className="flex min-w-44 shrink-1000 contain-strict">
             <Sidebar />
           </div>
           <Resizer
@@ -49,7 +49,12 @@ export function App() {
               onResize={(width) => useLayout.setState({ sideWidth: width })}
             />
           )}
-          <aside aria-label="Panel" style={{ width: sideWidth }} className={clsx("flex min-w-60", fills && "flex-1")}>
+          {/* Contained, so that a keystroke in the composer does not have Chromium sort its layers again. */}
+          <aside
+            aria-label="Panel"
+            style={{ width: sideWidth }}
+            className={clsx("flex min-w-60 contain-strict", fills && "flex-1")}
+          >
             <SidePane place={place} />
           </aside>
         </>

@@ -26,7 +26,7 @@ export function ChatPane({ place }: { place: Place }) {
       className="flex min-h-0 grow flex-col"
     >
       <Header place={place} />
-      <div className="flex min-h-16 grow basis-0 flex-col">
+      <div className="flex min-h-16 grow basis-0 flex-col contain-strict">
         <Boundary key={sessionId}>
           {sessionId && !untouched ? <Transcript sessionId={sessionId} /> : <EmptyChat place={place} />}
         </Boundary>
