@@ -92,7 +92,7 @@ const opencode = {
 const pi = {
   ...plainTools,
   command({ node, work }) {
-    const tools = work === "greps" ? ["--tools", "read,bash,edit,write,grep"] : [];
+    const tools = ["greps", "paced"].includes(work) ? ["--tools", "read,bash,edit,write,grep"] : [];
     return [node, bin("pi", "pi"), "-p", "--model", "mock/m", ...tools, "PROMPT"];
   },
   env: { PI_OFFLINE: "1", PI_TELEMETRY: "0", PI_SKIP_VERSION_CHECK: "1" },

@@ -18,12 +18,14 @@ const rows = [
   { label: "Peak memory, 32 children, MiB", kind: "children", figure: "memory", target: [0.5, "omp"] },
   { label: "Fixed prompt, tokens", kind: "prompt", figure: "tokens", target: [0.5, "opencode"] },
   { label: "Input billed, 30 steps and 4 children, tokens", kind: "billed", figure: "tokens", target: [0.5, "omp"] },
+  { label: "Of that, the text of the files read", kind: "billed", figure: "files" },
   { label: "32 children, ms", kind: "children", figure: "time", target: [0.33, "omp"] },
   { label: "50,000 streamed deltas, ms", kind: "deltas", figure: "time", target: [0.5, "omp"] },
   { label: "Step gap over 200 reads, ms", kind: "reads", figure: "gap", target: [0.5, "omp"] },
   { label: "Command step, ms", kind: "commands", figure: "gap", target: [0.5, "opencode"] },
   { label: "Edit step, ms", kind: "edits", figure: "gap", target: [0.1, "opencode"] },
   { label: "Repo-wide grep, ms", kind: "greps", figure: "gap", target: [1.1, "ripgrep"] },
+  { label: "Step gap after a paced reply, ms", kind: "paced", figure: "gap", target: [0.5, "omp"] },
 ];
 
 const { values } = parseArgs({
@@ -116,12 +118,12 @@ function report(results) {
   const columns = kinds.includes("greps") ? [...names, "ripgrep"] : names;
   const table = rows
     .filter(({ kind }) => kinds.includes(kind))
-    .map(({ label, kind, figure, target: [factor, peer] }) => {
+    .map(({ label, kind, figure, target: [factor, peer] = [] }) => {
       const runsOf = (name) => results[kind][name]?.map((run) => run[figure]);
       const isSound = (name) => runsOf(name)?.every(Number.isFinite);
       const cells = columns.map((name) => (isSound(name) ? spread(runsOf(name)) : runsOf(name) ? "FAILED" : ""));
       const ratio = isSound("corvid") && isSound(peer) ? verdict(runsOf("corvid"), runsOf(peer), factor) : "";
-      return [label, ...cells, `${factor}x ${peer}`, ratio];
+      return [label, ...cells, peer ? `${factor}x ${peer}` : "", ratio];
     });
   printTable(["Work", ...columns, "Target", "Corvid"], table);
   const node = execFileSync(installNode(), ["--version"], { encoding: "utf8" }).trim();

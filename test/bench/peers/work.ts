@@ -40,6 +40,21 @@ class Steps {
     return this.call(this.agent.grep(grepPatterns[index]), `orders${index * 79}.ts`);
   }
 
+  /** Two searches and a read in one reply, which takes as long to arrive as a fast model's would. */
+  *look(index) {
+    const { agent, request: before } = this;
+    const searches = [2 * index, 2 * index + 1];
+    const calls = [...searches.map((each) => agent.grep(grepPatterns[each])), agent.read(longFile(index))];
+    this.request = yield { calls, paceMs: 150 };
+    this.gaps.push(this.request.at - before.repliedAt);
+    const results = this.request.body.messages.slice(-calls.length).map(textOf).join();
+    const expected = [...searches.map((each) => `orders${each * 79}.ts`), rateLine(index * 20, 49).trim()];
+    assert(
+      expected.every((text) => results.includes(text)),
+      `Results are missing: ${results.slice(0, 400)}`,
+    );
+  }
+
   bash(index) {
     // A bare `echo` cannot write, so Corvid would skip the checkpoints that this step is there to time.
     return this.call(this.agent.bash(`command echo ran-$((${index}+1000))`), `ran-${index + 1000}`);
@@ -107,7 +122,7 @@ export const work = {
       yield* steps.read(0);
       for (const index of times(8)) yield* steps.edit(index, repo);
       for (const index of times(4)) yield* steps.bash(index);
-      return (run) => ({ tokens: billedTokens(run.bodies) });
+      return ({ bodies }) => billedTokens(bodies);
     },
     *child(agent, request, index) {
       const steps = new Steps(agent, request);
@@ -137,4 +152,5 @@ export const work = {
   commands: { parent: repeated(50, "bash") },
   edits: { parent: repeated(50, "edit") },
   greps: { parent: repeated(grepPatterns.length, "grep") },
+  paced: { parent: repeated(8, "look") },
 };

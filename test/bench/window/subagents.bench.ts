@@ -23,8 +23,7 @@ async function startStreaming(corvid) {
   await sleep(1000);
 }
 
-test("typing while 32 subagents stream", async ({ launch }) => {
-  const corvid = await launch();
+async function typeWhileStreaming(corvid) {
   await keypresses(composer(corvid), sentence.slice(0, 20));
   const idle = await keypresses(composer(corvid), sentence);
 
@@ -35,8 +34,16 @@ test("typing while 32 subagents stream", async ({ launch }) => {
   });
   const busy = await keypresses(composer(corvid), sentence);
   const loopDelay = await corvid.electron.evaluate(() => globalThis.delay.percentile(99) / 1e6);
-  record("Keypress to paint while 32 subagents stream, p95, ms", p95(busy), "idle", p95(idle), 2);
-  record("Main's event-loop delay meanwhile, p99, ms", [loopDelay], "a frame", [frameMs], 1);
+  await corvid.quit();
+  return { idle: percentile(idle, 0.95), busy: percentile(busy, 0.95), loopDelay };
+}
+
+test("typing while 32 subagents stream", async ({ launch }) => {
+  const runs = [];
+  while (runs.length < 5) runs.push(await typeWhileStreaming(await launch()));
+  const all = (figure) => runs.map((run) => run[figure]);
+  record("Keypress to paint while 32 subagents stream, p95, ms", all("busy"), "idle", all("idle"), 2);
+  record("Main's event-loop delay meanwhile, p99, ms", all("loopDelay"), "a frame", [frameMs], 1);
 });
 
 /** Runs in the page. Scrolls by a row a frame, and gives the time between frames. */
