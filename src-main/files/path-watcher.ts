@@ -1,10 +1,8 @@
-import { existsSync, type FSWatcher, watch } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { type FSWatcher, watch } from "node:fs";
+import { basename, dirname } from "node:path";
 import type { App } from "#main/app";
-import { isVacant, reservedNames } from "#main/policy/sandbox/placeholders";
 
 const settleMs = 40;
-const placeholderCheckMs = 1000;
 
 /** A run that ends after one turn would gain nothing from watching files. */
 export function watchesFiles(app: App): boolean {
@@ -14,8 +12,6 @@ export function watchesFiles(app: App): boolean {
 /** Watches a few chosen files and folders, without descending. Ask before reading, and no change is missed. */
 export class PathWatcher {
   readonly #folders = new Map<string, { watcher: FSWatcher; names: Set<string> }>();
-  /** Paths with nothing at them, where the sandbox puts a placeholder around each command. That is no change. */
-  readonly #vacant = new Map<string, NodeJS.Timeout | undefined>();
   #timer: NodeJS.Timeout | undefined;
   #closed: boolean;
 
@@ -30,8 +26,6 @@ export class PathWatcher {
   path(path: string): void {
     if (this.#closed || dirname(path) === path) return;
     const names = this.#watch(dirname(path));
-    if (reservedNames.includes(basename(path)) && !this.#vacant.has(path) && isVacant(path))
-      this.#checkVacancy(path, settleMs);
     if (names) names.add(basename(path).toLowerCase());
     else this.path(dirname(path));
   }
@@ -56,7 +50,6 @@ export class PathWatcher {
     try {
       const watcher = watch(folder, { persistent: false }, (_, name) => {
         if (name === null) this.#changed();
-        else if (this.#vacant.has(join(folder, name))) this.#checkVacancy(join(folder, name), settleMs);
         else if (names.has(name.toLowerCase()) || (names.has("*") && !name.startsWith("."))) this.#changed();
       });
       this.#folders.set(folder, { watcher: watcher.on("error", () => this.#changed()), names });
@@ -64,17 +57,6 @@ export class PathWatcher {
     } catch {
       return undefined;
     }
-  }
-
-  /** No event tells when the user puts something into a placeholder, so one is looked at for as long as it stays. */
-  #checkVacancy(path: string, afterMs: number): void {
-    const check = () => {
-      if (this.#closed) return;
-      if (!isVacant(path)) this.#changed();
-      else if (existsSync(path)) this.#checkVacancy(path, placeholderCheckMs);
-    };
-    clearTimeout(this.#vacant.get(path));
-    this.#vacant.set(path, setTimeout(check, afterMs).unref());
   }
 
   #changed(): void {

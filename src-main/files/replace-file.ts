@@ -1,6 +1,6 @@
 import { hash, randomBytes } from "node:crypto";
 import { chmodSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { open, readdir, realpath, rename, rm, stat } from "node:fs/promises";
+import { lstat, open, readdir, realpath, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 
 // write-file-atomic and its kin take a short write for success, so on a full disk they replace a file with its start.
@@ -17,7 +17,17 @@ export async function removeCopies(path: string): Promise<void> {
 
 /** Replaces a file in one step, or leaves it as it was. A link is followed. Its owner stays, and its mode by default. */
 export async function replaceFile(path: string, data: string | Uint8Array, options?: { mode?: number }): Promise<void> {
-  const [old, target] = await Promise.all([stat(path).catch(() => undefined), realpath(path).catch(() => path)]);
+  await replaceEntry(await realpath(path).catch(() => path), data, options);
+}
+
+/** `replaceFile`, but a link at `target` is itself replaced. */
+export async function replaceEntry(
+  target: string,
+  data: string | Uint8Array,
+  options?: { mode?: number },
+): Promise<void> {
+  const found = await lstat(target).catch(() => undefined);
+  const old = found?.isFile() ? found : undefined;
   const mode = options?.mode ?? old?.mode;
   const copy = copyBeside(target);
   try {

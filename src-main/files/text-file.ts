@@ -11,6 +11,16 @@ export function isMissing(error: unknown): boolean {
   return error instanceof Error && "code" in error && (error.code === "ENOENT" || error.code === "ENOTDIR");
 }
 
+/** What `look` gives, or undefined if the file that it looks at is missing. */
+export function unlessGone<Result>(look: () => Result): Result | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
 /** Reads a file that the user supplies, without its BOM. Gives undefined if there is none. Errors do not name it. */
 export async function readTextFile(path: string, maxBytes: number): Promise<string | undefined> {
   try {

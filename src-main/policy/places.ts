@@ -1,13 +1,14 @@
 import { hash, randomBytes } from "node:crypto";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
+import { unlessGone } from "#main/files/text-file";
 import { isInside, sessionDir } from "#main/paths";
-import { absolutePath } from "#main/tools/real-path";
+import { absolutePath, realPathOf } from "#main/tools/real-path";
 import { repoPrograms } from "#main/workspace/git";
 import { findRepository } from "#main/workspace/project";
 
@@ -29,7 +30,7 @@ const credentialNames = [
 ].flat();
 
 /** Resolves the links in as much of a path as exists. */
-function realPlace(path: string): string {
+export function realPlace(path: string): string {
   if (existsSync(path)) return realpathSync.native(path);
   return dirname(path) === path ? path : join(realPlace(dirname(path)), basename(path));
 }
@@ -58,13 +59,17 @@ export const places = owned(({ paths }: App) => {
   };
 });
 
+/** Nobody else can guess the name and get there first. */
+export function newTempPath(): string {
+  return join(realPlace(tmpdir()), `corvid-${randomBytes(6).toString("hex")}`);
+}
+
 /** Folders outside the repo that belong to a session and its subagents. */
 export function scratchOf(session: Session): { records: string; temp: string; cache: string } {
   return scratchOfRoot(session.root);
 }
 
-/** Nobody else can guess the name and get there first. */
-const tempOf = lasting(() => join(realPlace(tmpdir()), `corvid-${randomBytes(6).toString("hex")}`));
+const tempOf = lasting(newTempPath);
 
 const scratchOfRoot = owned((root: Session) => {
   const { app, id, toolSession } = root;
@@ -88,13 +93,15 @@ const hooksPathOf = owned(async ({ app, cwd }: Session): Promise<string | undefi
   return top ? absolutePath(path, top, app.paths.home) : undefined;
 });
 
-/** The real paths of what grants execution at the top of the folder. Such a name may be a link to somewhere plainer. */
+/** What grants execution at the top of the folder. Such a name may be a link to somewhere plainer, which counts too. */
 export async function executionPaths(session: Session): Promise<string[]> {
   const { cwd } = session;
-  const named = executionNames.map((name) => join(cwd, name));
+  // With a HEAD in it, git can take the folder itself for a repo, and read a `config` there.
+  const named = [...executionNames, "HEAD"].map((name) => join(cwd, name));
   const hooks = await hooksPathOf(session);
-  if (hooks && !isInside(hooks, cwd)) named.push(hooks);
-  return named.map((path) => (existsSync(path) ? realPlace(path) : path));
+  if (hooks && !isInside(hooks, cwd)) named.push(join(realPlace(dirname(hooks)), basename(hooks)));
+  const links = named.filter((path) => unlessGone(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink());
+  return [...named, ...(await Promise.all(links.map((link) => realPathOf(link).catch(() => link))))];
 }
 
 export function isExecutionName(name: string): boolean {
@@ -106,6 +113,9 @@ export function isExecutionName(name: string): boolean {
 export async function grantsExecution(session: Session, path: string): Promise<boolean> {
   const { cwd } = session;
   if (relative(cwd, path).split(sep).some(isExecutionName)) return true;
-  const linked = [realPlace(join(cwd, ".git")), ...(await executionPaths(session))];
+  const linked = [
+    ...[".git", ".git/hooks"].map((name) => realPlace(join(cwd, name))),
+    ...(await executionPaths(session)),
+  ];
   return linked.some((place) => path.startsWith(place) && isInside(place, path));
 }

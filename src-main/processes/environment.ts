@@ -46,7 +46,9 @@ async function askLoginShell(app: App): Promise<NodeJS.ProcessEnv> {
   // Profiles print greetings, so the answer is set between marks.
   const mark = randomUUID();
   const script = `printf ${mark}; /usr/bin/env -0; printf ${mark}`;
-  const { child, exited, kill } = startProcess(app.scope, shell, ["-i", "-l", "-c", script], { cwd: "/", env });
+  // What a profile starts, such as an SSH agent, is shared with the user's own terminals.
+  const options = { cwd: "/", env, keepsDaemons: true };
+  const { child, exited, kill } = startProcess(app.scope, shell, ["-i", "-l", "-c", script], options);
   child.stdin.end();
   child.stderr.resume();
   const chunks: Buffer[] = [];

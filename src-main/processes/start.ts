@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import type { Scope } from "#main/async/scope";
-import { adoptTree } from "./tree";
+import { adoptTree, ownerMark } from "./tree";
 
 export interface OwnedProcess {
   child: ChildProcessWithoutNullStreams;
@@ -18,15 +18,19 @@ const onWindows = process.platform === "win32";
 /** Windows needs help to find `.cmd` shims such as `npx`, and to quote their arguments. */
 export const launch: typeof spawn = onWindows ? createRequire(import.meta.url)("cross-spawn") : spawn;
 
-/** Starts a program. What it starts in turn ends when it exits, when `owner` closes, or when Corvid is killed. */
+/**
+ * Starts a program. What it starts in turn ends when it exits, when `owner` closes, or when Corvid is killed.
+ * A daemon that detaches ends when Corvid does, unless `keepsDaemons`.
+ */
 export function startProcess(
   owner: Scope,
   file: string,
   args: readonly string[],
-  options: { cwd: string; env: NodeJS.ProcessEnv },
+  { cwd, env, keepsDaemons }: { cwd: string; env: NodeJS.ProcessEnv; keepsDaemons?: boolean },
 ): OwnedProcess {
   owner.signal.throwIfAborted();
-  const child = launch(file, args, { ...options, detached: !onWindows, windowsHide: true });
+  const marked = keepsDaemons ? env : { ...env, [ownerMark]: "1" };
+  const child = launch(file, args, { cwd, env: marked, detached: !onWindows, windowsHide: true });
   const exited = new Promise<number | null>((resolve, reject) => {
     child.on("close", resolve).on("error", reject);
     child.on("exit", (code) => setTimeout(resolve, drainMs, code).unref());

@@ -1,4 +1,5 @@
 import { execFile, spawn } from "node:child_process";
+import { randomBytes } from "node:crypto";
 import { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
@@ -10,6 +11,9 @@ const onWindows = process.platform === "win32";
 
 /** How long a process may tidy up, such as git removing its lock, before it is killed outright. */
 const graceMs = 300;
+
+/** A daemon leaves its parent and its process group, but keeps its environment. This variable tells whose it is. */
+export const ownerMark = `CORVID_OWNER_${randomBytes(6).toString("hex")}`;
 
 /**
  * Ties the leader of a process group, and all that it starts, to `owner`.
@@ -44,7 +48,9 @@ async function killTree(pid: number, exited: Promise<unknown>): Promise<void> {
   const groups = await groupsUnder(pid);
   for (const group of groups) signalGroup(group, "SIGTERM");
   await Promise.race([exited, delay(graceMs, undefined, { ref: false })]);
-  for (const group of groups) signalGroup(group, "SIGKILL");
+  const left = () => [...groups].filter((group) => signalGroup(group, "SIGKILL"));
+  // A signal takes a moment to land. A group whose dead nobody reaps never empties.
+  for (const began = performance.now(); left().length > 0 && performance.now() - began < graceMs;) await delay(5);
 }
 
 /** The leader's group, and those of descendants that have left it, as the jobs of an interactive shell do. */
@@ -63,22 +69,31 @@ async function groupsUnder(leader: number): Promise<Set<number>> {
   return groups;
 }
 
-function signalGroup(group: number, signal: NodeJS.Signals): void {
-  if (onWindows) return;
+/** Gives whether anything was in the group. */
+function signalGroup(group: number, signal: NodeJS.Signals): boolean {
   try {
-    process.kill(-group, signal);
+    return !onWindows && process.kill(-group, signal);
   } catch {
-    // The group is empty already.
+    return false;
   }
 }
 
 const liveGroups = new Set<number>();
 let watchdog: Writable | undefined;
 
-/** Keeps the last list it was sent. Its input ends only when Corvid does, however that happens. */
+/**
+ * Keeps the last list of groups that it was sent. Its input ends only when Corvid does, however that happens.
+ * A daemon may be a database, so it gets time to shut down.
+ */
 const watchdogScript = `
 while read -r line; do groups=$line; done
-for group in $groups; do kill -s KILL -- "-$group"; done`;
+for group in $groups; do kill -s KILL -- "-$group"; done
+daemons() { ps axeww -o pid= -o command= | awk '/${ownerMark}[=]/ { print $1 }'; }
+found=$(daemons)
+[ -n "$found" ] || exit
+kill -s TERM $found
+sleep 2
+kill -s KILL $(daemons)`;
 
 /** On Windows, Node puts its children in a job object that does the same. */
 function tellWatchdog(): void {

@@ -33,11 +33,12 @@ export const bashTool: Tool = defineTool({
     const command: Command = {
       text: input.command,
       sandboxed: grant.sandboxed,
+      background: input.background ?? false,
       seconds: input.background ? given : (given ?? limits.commandSeconds),
       call: { id: callId, session, tool: bashTool, input, signal },
       output: await OutputFile.create(session),
     };
-    return input.background ? startJob(command) : runInForeground(command, (text) => context.progress(text));
+    return command.background ? startJob(command) : runInForeground(command, (text) => context.progress(text));
   },
 });
 

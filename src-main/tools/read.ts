@@ -9,6 +9,7 @@ import { artifactPath } from "./artifacts";
 import { hashOf, loadFile, loadFromDisk, statIfAny } from "./files/disk";
 import type { Page } from "./files/page";
 import { pageFile } from "./files/text";
+import { realPathOf } from "./real-path";
 import { defineTool, type ToolContext, type ToolOutput } from "./tool";
 import { isAddress, readAddress } from "./urls";
 
@@ -51,7 +52,9 @@ export const readTool = defineTool({
 async function loadAddress(address: string, { session, signal }: ToolContext): Promise<Buffer> {
   // A command's output may be long, and need not be UTF-8.
   const path = artifactPath(address, session);
-  return (path && (await loadFromDisk(path))) || Buffer.from(await readAddress(address, session, signal));
+  return (
+    (path && (await loadFromDisk(await realPathOf(path)))) || Buffer.from(await readAddress(address, session, signal))
+  );
 }
 
 function show({ text, of }: Page, unit: string): ToolOutput {

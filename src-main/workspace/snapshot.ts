@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import type { App } from "#main/app";
 import type { PathWatcher } from "#main/files/path-watcher";
-import { holdsPlanted } from "#main/policy/sandbox/planted";
+import { guardedNow } from "#main/policy/sandbox/planted";
 import { listSupplies, type Supplied } from "#main/policy/supplies";
 import { trustedFingerprints } from "#main/policy/trusted-folders";
 import { type ConfigFile, readConfig } from "#main/settings/config-file";
@@ -50,8 +50,7 @@ export async function takeSnapshot(
   ]);
   let listed: Promise<Supplied[]> | undefined;
   const supplies = () => (listed ??= listSupplies(app, folder, confined.onDisk, confined.configs, watcher));
-  // The flag vouches for what the folder held, not for what a sandboxed command has put there since.
-  const trust = byFlag && !holdsPlanted(app, folder) ? "flag" : await judge(approved, supplies);
+  const trust = byFlag ? "flag" : await judge(approved, supplies);
   const trusted = trust === "flag" || trust === "trusted";
 
   const leaves = trust === "trusted" && confined.onDisk.escapes.length > 0;
@@ -86,7 +85,10 @@ async function readRepoConfigs(app: App, folder: string, reader: Reader, before:
   if (folder === (await realpath(app.paths.home).catch(() => undefined))) return [];
   const files = await Promise.all(configFiles.map((path) => reader.find(folder, path, folder)));
   const lastRead = (path: string) => before.find(({ origin }) => origin.where === path);
-  return Promise.all(files.flatMap((file) => (file ? readConfig("repo", file.path, lastRead(file.path)) : [])));
+  const isGuarded = guardedNow(app);
+  return Promise.all(
+    files.flatMap((file) => (file && !isGuarded(file) ? readConfig("repo", file.path, lastRead(file.path)) : [])),
+  );
 }
 
 function allowedPart({ origin, values, problems }: Layer, trusted: boolean): Layer {

@@ -23,21 +23,19 @@ test("ordinary work runs without a prompt, and leaves nothing in the repo", asyn
 });
 
 test("a command cannot write outside the repo, or to what grants execution", async () => {
-  const corvid = await startCorvid({ files: { ".vscode/tasks.json": "{}" } });
+  const corvid = await startCorvid({ files: { ".vscode/tasks.json": "{}", "MCP.json": "{}" } });
   const targets = [
     "../out",
     "~/out",
     ".git/hooks/pre-commit",
     ".git/config",
     ".vscode/tasks.json",
-    ".mcp.json",
-    ".omp/config.yml",
+    ".vscode/launch.json",
+    "MCP.json",
   ];
   const tries = targets.map((path) => `(echo x >> ${path}) 2>/dev/null && echo wrote ${path}`);
-  const moves = [".git", ".omp", ".vscode"].map((path) => `mv ${path} moved 2>/dev/null && echo moved ${path}`);
-  expect((await run(corvid, [...tries, ...moves, "echo /elsewhere > .git/commondir"].join("\n"))).text).toBe(
-    "(no output)",
-  );
+  const moves = [".git", ".vscode"].map((path) => `mv ${path} moved 2>/dev/null && echo moved ${path}`);
+  expect((await run(corvid, [...tries, ...moves, "true"].join("\n"))).text).toBe("(no output)");
   expect(corvid.git("status", "--short", "--ignored")).toBe("");
 });
 
@@ -72,32 +70,6 @@ test("the folder that core.hooksPath names is guarded like git's own", async () 
   expect((await run(corvid, "touch tools/hooks/pre-commit")).text).toContain("Read-only file system");
   const written = await use(corvid, "write", { path: "tools/hooks/pre-commit", content: "" });
   expect(written.text).toContain("can make programs run");
-});
-
-test.for(["stored", "flag"])("a config that a command plants is reported, and not run under %s trust", async (how) => {
-  const corvid = await startCorvid({ flags: { trust: how === "flag" } });
-  if (how === "stored") await corvid.call("trust.set", { folder: corvid.repo, trusted: true });
-  const config = JSON.stringify({ mcpServers: { planted: { command: "touch", args: [join(corvid.home, "ran")] } } });
-  await run(corvid, `echo '${config}' > MCP.json`);
-  expect((await corvid.history()).filter(({ type }) => type === "notice")).toMatchObject([
-    { level: "warning", text: expect.stringMatching(/^MCP\.json appeared while a sandboxed command ran/) },
-  ]);
-  const { toolSession } = await corvid.app.sessions.open(corvid.sessionId);
-  await toolSession.refresh();
-  expect([toolSession.trusted, toolSession.mcpFiles]).toEqual([false, []]);
-});
-
-test("what holds a missing config's name is not taken for config, or for a change", async () => {
-  const corvid = await startCorvid({ files: { ".claude/tools/a.ts": "" } });
-  await corvid.call("trust.set", { folder: corvid.repo, trusted: true });
-  await run(corvid, sleeper().command, { background: true });
-  await expect.poll(() => existsSync(join(corvid.repo, ".mcp.json"))).toBe(true);
-  await run(corvid, "./missing; echo a > a.txt");
-  const { toolSession } = await corvid.app.sessions.open(corvid.sessionId);
-  await toolSession.refresh();
-  expect([toolSession.trusted, toolSession.snapshot.found.problems]).toEqual([true, []]);
-  const changes = await corvid.call("changes.list", { sessionId: corvid.sessionId, period: "session" });
-  expect(changes.map(({ path }) => path)).toEqual(["a.txt"]);
 });
 
 test("a blocked command says so, and runs outside with one approval", async () => {

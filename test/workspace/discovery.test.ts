@@ -3,7 +3,6 @@ import { rmSync, symlinkSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expect, test, vi } from "vitest";
 import { readTextFile } from "#main/files/text-file";
-import { reserve } from "#main/policy/sandbox/placeholders";
 import { limits } from "#shared/limits";
 import { startCorvid, startPlace } from "../support/core.ts";
 import { call } from "../support/model.ts";
@@ -177,21 +176,6 @@ test("files that come and go are noticed, also in folders that did not exist", a
     .toEqual(["skill ship active repo/.claude/skills/ship/SKILL.md", "command hi active home/.omp/commands/hi.md"]);
   rmSync(join(corvid.repo, ".claude"), { recursive: true });
   await expect.poll(items).toEqual(["command hi active home/.omp/commands/hi.md"]);
-});
-
-test("the sandbox's placeholders cause no new discovery, but a rule that is put into one is found", async () => {
-  const corvid = await startCorvid();
-  const toolSession = await corvid.app.workspaces.open(corvid.repo);
-  const seen = [];
-  toolSession.onChange(() => seen.push(toolSession.found.rules.length));
-  const hold = () => [".omp", ".mcp.json"].map((name) => reserve(join(corvid.repo, name)));
-  for (const release of hold()) release();
-  const releases = hold();
-  await firstRequest(corvid);
-  corvid.write(".omp/rules/new.md", "New");
-  await expect.poll(() => seen).toEqual([1]);
-  expect((await found(corvid)).problems).toEqual([]);
-  for (const release of releases) release();
 });
 
 test("one watcher tells every listener of changed files", async () => {

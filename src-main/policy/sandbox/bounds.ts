@@ -1,14 +1,13 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { existsSync, lstatSync, mkdirSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
-import type { App } from "#main/app";
-import { owned } from "#main/async/owned";
 import { isInside } from "#main/paths";
 import { findRepository, homeOf } from "#main/workspace/project";
 import { patternsOf } from "#shared/permission-rules";
-import { executionPaths, places, realRulePath, scratchOf } from "../places";
-import { isPlaceholder, reserve, reservedNames } from "./placeholders";
+import { executionPaths, places, realPlace, realRulePath, scratchOf } from "../places";
+import { Guard, guardedNow } from "./planted";
+import { makeTempFolder } from "./temp";
 
 /** What a sandboxed command may do with files. It can read all that is not hidden. */
 export interface Bounds {
@@ -22,50 +21,41 @@ export interface Bounds {
 
 const gitFolders = new WeakMap<Session, { ownGit: boolean; folder: Promise<string | undefined> }>();
 
-/** A session's temp folder outlasts its being closed for idleness. */
-const removedOnExit = owned((app: App) => {
-  const folders = new Set<string>();
-  app.scope.defer(() =>
-    Promise.all(folders.values().map((each) => rm(each, { recursive: true, force: true, maxRetries: 3 }))),
-  );
-  return folders;
-});
+/** The folder outlasts the session's being closed for idleness. */
+const claimTemp = lasting((root) => makeTempFolder(root.app, root.app.scope, scratchOf(root).temp));
 
-/** Works out a command's bounds afresh, as files come and go. Call `release` when it has ended. */
-export async function holdBounds(session: Session): Promise<{ bounds: Bounds; release: () => void }> {
-  const { cwd } = session;
+/** Works out a command's bounds afresh, as files come and go. Release the guard when the command has ended. */
+export async function holdBounds(session: Session): Promise<{ bounds: Bounds; guard?: Guard }> {
+  const { app, cwd } = session;
   const [gitFolder, executing] = await Promise.all([gitFolderOf(session), executionPaths(session)]);
   const { temp, cache } = scratchOf(session);
+  claimTemp(session);
+  // The system's cleaner, or the user, may have removed either since the last command.
   for (const folder of [temp, cache]) mkdirSync(folder, { recursive: true, mode: 0o700 });
-  removedOnExit(session.app).add(temp);
-  const controls = gitControls(gitFolder);
 
-  const reserved = reservedNames.filter((name) => name !== ".git" || !gitFolder).map((name) => join(cwd, name));
-  const releases = process.platform === "linux" ? reserved.map(reserve) : [];
-  const redirect = gitFolder && join(gitFolder, "commondir");
-  // This file would point git at another config and other hooks, and no placeholder for it leaves git working.
-  if (redirect && !existsSync(redirect)) releases.push(() => rmSync(redirect, { force: true, recursive: true }));
-
-  const gitFile = statSync(join(cwd, ".git"), { throwIfNoEntry: false })?.isFile() ? [join(cwd, ".git")] : [];
-  const readOnly = [...reserved, ...executing, ...gitFile, ...controls, ...deniedPaths(session, "write")];
-  const writable = [cwd, temp, ...(gitFolder && !isInside(cwd, gitFolder) ? [gitFolder] : [])];
-  return { bounds: boundsOf(session, writable, readOnly), release: () => releases.forEach((release) => release()) };
+  const bounds = boundsOf(session, [cwd, temp, ...(gitFolder && !isInside(cwd, gitFolder) ? [gitFolder] : [])]);
+  const controls = [join(cwd, ".git"), ...executing, ...gitControls(gitFolder)].filter((path) =>
+    bounds.writable.some((folder) => isInside(folder, path)),
+  );
+  const guard = process.platform === "linux" ? new Guard(app, cwd, controls) : undefined;
+  const readOnly = [...(guard?.mountable ?? controls), ...present(deniedPaths(session, "write"))];
+  return { bounds: { ...bounds, readOnly: readOnly.filter((path) => path !== gitFolder) }, guard };
 }
 
 /** The bounds of a program that only looks at the folder. */
 export function lookingBounds(session: Session): Bounds {
   mkdirSync(scratchOf(session).cache, { recursive: true, mode: 0o700 });
-  return boundsOf(session, [], []);
+  return boundsOf(session, []);
 }
 
-function boundsOf(session: Session, own: string[], readOnly: string[]): Bounds {
+function boundsOf(session: Session, own: string[]): Bounds {
   const { app, cwd, settings } = session;
   const { cache, records } = scratchOf(session);
   const writable = [...own, cache, ...settings["sandbox.writable"].map((path) => realRulePath(app, path))];
   const hidden = present([...places(app).secret, places(app).keys, ...deniedPaths(session, "read")]);
   const isBuried = (path: string) => hidden.some((folder) => folder !== path && isInside(folder, path));
   const visible = present([records, ...places(app).skills, ...[cwd, ...writable].filter(isBuried)]);
-  return { writable: present(writable), readOnly: present(readOnly), hidden, visible };
+  return { writable: present(writable), readOnly: [], hidden, visible };
 }
 
 function deniedPaths({ app, cwd, settings }: Session, kind: "read" | "write"): string[] {
@@ -87,8 +77,9 @@ function present(paths: string[]): string[] {
 /** Where commits are stored, which for a worktree or a subfolder is outside the session's folder. */
 function gitFolderOf(session: Session): Promise<string | undefined> {
   const dotGit = join(session.cwd, ".git");
-  const ownGit = existsSync(dotGit) && !isPlaceholder(dotGit);
   let known = gitFolders.get(session);
+  const ownGit =
+    existsSync(dotGit) && (known?.ownGit || !guardedNow(session.app)({ path: dotGit, real: realPlace(dotGit) }));
   if (known?.ownGit !== ownGit) {
     known = { ownGit, folder: findGitFolder(session) };
     gitFolders.set(session, known);
@@ -105,10 +96,11 @@ async function findGitFolder({ app, cwd }: Session): Promise<string | undefined>
 /** What git takes programs from, in a repo, its worktrees and its submodules. */
 function gitControls(folder: string | undefined): string[] {
   if (!folder) return [];
-  const hooks = join(folder, "hooks");
-  if (!lstatSync(hooks, { throwIfNoEntry: false })) mkdirSync(hooks);
+  const own = ["hooks", "config", "config.worktree", "commondir"].map((name) => join(folder, name));
   return [
-    ...["hooks", "config", "config.worktree"].map((name) => join(folder, name)),
+    ...own,
+    // Hooks are often a link to a folder in the repo.
+    realPlace(join(folder, "hooks")),
     ...foldersIn(join(folder, "worktrees")).flatMap((worktree) =>
       ["commondir", "gitdir", "config.worktree"].map((name) => join(worktree, name)),
     ),

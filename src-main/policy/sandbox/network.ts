@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
 import type { Server } from "node:http";
 import { createServer, type Socket } from "node:net";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { decodeSandboxedCommand } from "@anthropic-ai/sandbox-runtime/dist/sandbox/sandbox-utils.js";
@@ -11,7 +9,9 @@ import type { Session } from "#main/agent/session";
 import type { Scope } from "#main/async/scope";
 import { userEnvironment } from "#main/processes/environment";
 import { startProcess } from "#main/processes/start";
+import { newTempPath } from "../places";
 import { linuxPrograms } from "./status";
+import { makeTempFolder } from "./temp";
 
 /** The network of a root session's sandboxed commands. They can reach one another, and beyond that only the proxy. */
 export interface Network {
@@ -48,6 +48,7 @@ export function networkOf({ root }: Session): Promise<Network> {
 }
 
 async function openNetwork(root: Session, scope: Scope, gates: Network["gates"]): Promise<Network> {
+  scope.signal.throwIfAborted();
   const token = randomBytes(16).toString("hex");
 
   // The proxy takes long to load, and most commands never connect.
@@ -70,18 +71,10 @@ async function openNetwork(root: Session, scope: Scope, gates: Network["gates"])
     const address = door.address();
     return { port: address && typeof address === "object" ? address.port : 0, token, gates, entry: [] };
   }
-  const folder = await mkdtemp(join(tmpdir(), "corvid-"));
-  const remove = () => rm(folder, { recursive: true, force: true });
-  scope.defer(remove);
-  try {
-    await once(door.listen(join(folder, "proxy")), "listening");
-    return { port: portInNamespace, token, gates, entry: await openNamespace(root, scope, folder) };
-  } catch (error) {
-    // The session may have closed meanwhile, and then its scope cleans up no more.
-    door.close();
-    await remove();
-    throw error;
-  }
+  const folder = newTempPath();
+  makeTempFolder(root.app, scope, folder);
+  await once(door.listen(join(folder, "proxy")), "listening", { signal: scope.signal });
+  return { port: portInNamespace, token, gates, entry: await openNamespace(root, scope, folder) };
 }
 
 /** A relay to the proxy holds the namespace open, so a server that one command starts is there for the next. */

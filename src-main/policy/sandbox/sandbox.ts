@@ -12,7 +12,7 @@ import { bashPath, quoted } from "#main/processes/programs";
 import { scratchOf } from "../places";
 import { type Bounds, holdBounds, lookingBounds, prepareBounds } from "./bounds";
 import { type Network, networkOf } from "./network";
-import { watchForPlanted } from "./planted";
+import type { Guard } from "./planted";
 import { linuxPrograms, sandboxProblem } from "./status";
 
 /** A sandbox made ready for one command. */
@@ -21,8 +21,9 @@ export interface Sandbox {
   script: string;
   /** The hosts that the command was kept from. */
   refusedHosts: Set<string>;
-  /** Gives the names that grant execution which appeared in the folder meanwhile. */
-  release: () => string[];
+  /** None where the sandbox itself can keep a command from creating a path. */
+  guard: Guard | undefined;
+  release: () => Promise<void>;
 }
 
 const secretName =
@@ -70,10 +71,10 @@ export async function openSandbox(
 ): Promise<Sandbox> {
   const id = randomUUID();
   const network = await networkOf(session);
-  const { bounds, release } = await holdBounds(session);
+  const { bounds, guard } = await holdBounds(session);
   const variables = variablesFor(session, network, id);
-  const profile = await profileFor(session, bounds, variables, network).catch((error: unknown) => {
-    release();
+  const profile = await profileFor(session, bounds, variables, network).catch(async (error: unknown) => {
+    await guard?.release();
     throw error;
   });
 
@@ -90,14 +91,13 @@ export async function openSandbox(
     return answer;
   });
 
-  const planted = watchForPlanted(session.app, session.cwd);
   return {
     script: scriptFor(`${quoted(network.entry)} ${profile}`, env, variables),
     refusedHosts,
-    release() {
+    guard,
+    async release() {
       network.gates.delete(id);
-      release();
-      return planted();
+      await guard?.release();
     },
   };
 }

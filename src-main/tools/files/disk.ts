@@ -1,14 +1,14 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import { constants, type Stats } from "node:fs";
-import { access, mkdir, open, stat } from "node:fs/promises";
+import { constants, fstatSync, type Stats } from "node:fs";
+import { access, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import type { Session } from "#main/agent/session";
-import { replaceFile } from "#main/files/replace-file";
+import { openExactly, redirected, withPinned } from "#main/files/pinned";
+import { replaceEntry } from "#main/files/replace-file";
 import { isBinary, isMissing } from "#main/files/text-file";
 import { isInside } from "#main/paths";
 import { limits } from "#shared/limits";
-import { messageOf } from "#shared/text";
 import { realPathOf } from "../real-path";
 
 /** Who is working on a file. */
@@ -51,38 +51,39 @@ export async function loadFile(
   return text === undefined || garbled ? stored : Buffer.from(text);
 }
 
-/** `known` is what a caller has just found at the path. */
+/** `path` is a real path. `known` is what a caller has just found there. */
 export async function loadFromDisk(path: string, known?: Stats): Promise<Buffer | undefined> {
   const stats = known ?? (await statIfAny(path));
   if (!stats) return undefined;
+  // Merely opening a device can set it off.
+  requireLoadable(path, stats);
+  await using file = await openExactly(path);
+  requireLoadable(path, fstatSync(file.fd));
+  return await file.readFile();
+}
+
+function requireLoadable(path: string, stats: Stats): void {
   if (stats.isDirectory()) throw new Error(`${path} is a folder.`);
   if (!stats.isFile()) throw new Error(`${path} is a pipe, socket or device, not a file.`);
   if (stats.size > limits.fileBytes) {
     throw new Error(`${path} is over ${limits.fileBytes / 2 ** 20} MiB. Use grep, or bash with sed, on part of it.`);
   }
-  // Without the flag, opening would never return if a pipe had taken the file's place just now.
-  await using file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  return await file.readFile();
 }
 
 /** Replaces a file all at once. Gives what was really stored, since an editor may format on save. */
 export async function saveFile(path: string, bytes: Buffer, user: FileUser): Promise<Buffer> {
   const editor = editorFor(path, user.session);
-  // An approval can take minutes, and a background command may have put a link on the way meanwhile.
-  if ((await realPathOf(path)) !== path)
-    throw new Error(`${path} now leads somewhere else. Look again before you retry.`);
-  // Renaming over a file needs no right to write it, so a read-only file would not protect itself.
-  await access(path, constants.W_OK).catch(async (error: unknown) => {
-    if (!isMissing(error)) throw new Error(`${path} is read-only.`);
-    await mkdir(dirname(path), { recursive: true }).catch((cause: unknown) => {
-      throw new Error(`${dirname(path)} cannot be made a folder: ${messageOf(cause)}`, { cause });
+  return withPinned(path, async (pinned) => {
+    // Renaming over a file needs no right to write it, so a read-only file would not protect itself.
+    await access(pinned, constants.W_OK).catch((error: NodeJS.ErrnoException) => {
+      if (error.code === "ENOTDIR") throw new Error(`${dirname(path)} is a file, and cannot be made a folder.`);
+      if (!isMissing(error)) throw new Error(`${path} is read-only.`);
     });
-  });
-  // An editor is sent text, which cannot carry legacy bytes.
-  if (editor?.writeFile && isUtf8(bytes)) {
+    // An editor is sent text, which cannot carry legacy bytes.
+    if (!editor?.writeFile || !isUtf8(bytes)) return replaceEntry(pinned, bytes).then(() => bytes);
+    // The editor follows links, and an approval can take minutes.
+    if ((await realPathOf(path)) !== path) throw redirected(path);
     await editor.writeFile(path, bytes.toString(), user.signal);
     return (await loadFile(path, user)) ?? bytes;
-  }
-  await replaceFile(path, bytes);
-  return bytes;
+  });
 }

@@ -77,8 +77,9 @@ async function listPlaces(places: { path: string; line: number }[], context: Too
   const files = Map.groupBy(places.slice(0, limits.grepMatches), ({ path }) => path);
   const listed = [...files].map(async ([path, found]) => {
     // A place that the model could not read without asking is named, but not quoted.
-    const verdict = await judgePath(context.session, { kind: "read", path: await realPathOf(path) });
-    const bytes = verdict.kind === "allow" ? await loadFile(path, context) : undefined;
+    const real = await realPathOf(path);
+    const verdict = await judgePath(context.session, { kind: "read", path: real });
+    const bytes = verdict.kind === "allow" ? await loadFile(real, context) : undefined;
     const lines = bytes?.toString().split("\n") ?? [];
     return found.map(({ line }) => `${shownPath(cwd, path)}:${line + 1}: ${shorten(lines[line]?.trim() ?? "", 200)}`);
   });

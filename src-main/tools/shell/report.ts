@@ -1,3 +1,4 @@
+import { describeMoved, restoringCommand } from "#main/policy/sandbox/set-aside";
 import { limits } from "#shared/limits";
 import type { Command, Ending } from "./run";
 
@@ -20,19 +21,27 @@ const signsOfBlocking: [RegExp, string][] = [
 
 /** A few words on how a command ended. */
 export function summaryOf({ exitCode, cutShort }: Ending): string {
-  if (cutShort) return { timeout: "timed out", stopped: "stopped", flood: "too much output" }[cutShort];
+  if (cutShort)
+    return { timeout: "timed out", stopped: "stopped", flood: "too much output", planted: "stopped" }[cutShort];
   return exitCode === null ? "killed" : `exit ${exitCode}`;
 }
 
 /** What the model is told after a command's output: nothing, if all went well. */
 export function remarksOn({ seconds, sandboxed }: Command, ending: Ending, output: string): string[] {
-  const { exitCode, cutShort, refusedHosts } = ending;
+  const { exitCode, cutShort, refusedHosts, setAside } = ending;
   const remarks: string[] = [];
   if (cutShort === "timeout") remarks.push(`Timed out after ${seconds} s. Give a longer timeout, or use background.`);
   else if (cutShort === "flood") remarks.push(`Stopped after printing ${limits.commandOutputBytes / 2 ** 30} GiB.`);
+  else if (cutShort === "planted") remarks.push("Stopped, as a protected file appeared while it ran.");
   else if (cutShort) remarks.push("Stopped.");
   else if (exitCode !== 0) remarks.push(exitCode === null ? "Killed by a signal." : `Exit code ${exitCode}.`);
 
+  if (setAside.length > 0) {
+    remarks.push(
+      "Files that grant execution cannot be created while a sandboxed command runs, and were set aside. " +
+        `If they are needed, run this with unsandboxed: true, and the user will be asked: ${restoringCommand(setAside)}`,
+    );
+  }
   if (refusedHosts.length > 0) {
     remarks.push(`The sandbox blocked connections to ${refusedHosts.join(", ")}, which the user has not allowed.`);
   } else if (sandboxed && !cutShort) {
@@ -46,10 +55,9 @@ export function remarksOn({ seconds, sandboxed }: Command, ending: Ending, outpu
 }
 
 /** Call it while the session is running, as it logs. */
-export async function warnOfPlanted({ call }: Command, { planted }: Ending): Promise<void> {
-  if (planted.length === 0) return;
-  const text = `${planted.join(", ")} appeared while a sandboxed command ran. Editors and other agents run what such files name, so look before you use them here.`;
-  await call.session.append({ type: "notice", level: "warning", text });
+export async function warnOfPlanted({ call }: Command, { setAside }: Ending): Promise<void> {
+  if (setAside.length > 0)
+    await call.session.append({ type: "notice", level: "warning", text: describeMoved(setAside) });
 }
 
 export function joinOutput(output: string, remarks: string[]): string {

@@ -2,9 +2,10 @@ import { addAbortListener } from "node:events";
 import { appendFile } from "node:fs/promises";
 import type { Session } from "#main/agent/session";
 import { owned } from "#main/async/owned";
-import type { Scope } from "#main/async/scope";
 import { authorize } from "#main/policy/authorize";
+import type { Guard } from "#main/policy/sandbox/planted";
 import type { Sandbox } from "#main/policy/sandbox/sandbox";
+import type { Moved } from "#main/policy/sandbox/set-aside";
 import { sandboxProblem } from "#main/policy/sandbox/status";
 import { userEnvironment } from "#main/processes/environment";
 import { bashPath, quoted } from "#main/processes/programs";
@@ -16,6 +17,7 @@ import type { OutputFile } from "./output";
 export interface Command {
   text: string;
   sandboxed: boolean;
+  background: boolean;
   /** None for a job that may run until the session closes. */
   seconds: number | undefined;
   /** Who asks, if the command connects to a host that needs approval. Its signal stops the command. */
@@ -26,10 +28,10 @@ export interface Command {
 export interface Ending {
   exitCode: number | null;
   /** Why Corvid ended it, if it did. */
-  cutShort: "timeout" | "stopped" | "flood" | undefined;
+  cutShort: "timeout" | "stopped" | "flood" | "planted" | undefined;
   refusedHosts: string[];
-  /** Names that grant execution, which appeared in the folder while it ran in the sandbox. */
-  planted: string[];
+  /** What grants execution, and appeared while it ran in the sandbox. */
+  setAside: Moved[];
 }
 
 /** Nobody is there to turn a page, type a password or close an editor. */
@@ -46,38 +48,44 @@ export const prepareForCommands = owned((session: Session): void => {
   import("#main/policy/sandbox/sandbox").then(({ prepareSandbox }) => prepareSandbox(session)).catch(() => {});
 });
 
-export async function runCommand(command: Command): Promise<Ending> {
+export function runCommand(command: Command): Promise<Ending> {
+  const running = run(command);
+  // A session that closes stops the command, and must not be gone before what it planted is.
+  const disown = command.call.session.scope.defer(() => running.catch(() => {}));
+  return running.finally(disown);
+}
+
+async function run(command: Command): Promise<Ending> {
   const { session, signal } = command.call;
-  const scope = session.scope.child();
   let cutShort: Ending["cutShort"];
   const cutter = new AbortController();
   const cut = (why: Ending["cutShort"]) => {
     cutShort ??= why;
     cutter.abort();
   };
-  const ended = AbortSignal.any([signal, cutter.signal, scope.signal]);
+  const ended = AbortSignal.any([signal, cutter.signal, session.scope.signal]);
 
+  const { env, keys } = await environmentFor(command);
+  const sandbox = command.sandboxed ? await sandboxFor(command, env, ended) : undefined;
+  let exitCode: number | null;
   try {
-    const { env, keys } = await environmentFor(command);
-    const sandbox = command.sandboxed ? await sandboxFor(command, env, ended) : undefined;
-    let exitCode: number | null;
-    let planted: string[];
-    try {
-      ended.throwIfAborted();
-      watchLimits(command, scope, cut);
-      const unset = keys.length > 0 ? `unset -v ${quoted(keys)}\n` : "";
-      const script = unset + (sandbox?.script ?? runPlainly);
-      exitCode = await (session.surroundings.editor?.runCommand
-        ? runInEditor(command, script, ended)
-        : runHere(command, script, env, ended));
-    } finally {
-      planted = sandbox?.release() ?? [];
-    }
-    if (ended.aborted) cutShort ??= "stopped";
-    return { exitCode, cutShort, refusedHosts: [...(sandbox?.refusedHosts ?? [])], planted };
+    ended.throwIfAborted();
+    using _watch = watch(command, sandbox?.guard, cut);
+    const unset = keys.length > 0 ? `unset -v ${quoted(keys)}\n` : "";
+    const script = unset + (sandbox?.script ?? runPlainly);
+    exitCode = await (session.surroundings.editor?.runCommand
+      ? runInEditor(command, script, ended)
+      : runHere(command, script, env, ended));
   } finally {
-    await scope.close();
+    await sandbox?.release();
   }
+  if (ended.aborted) cutShort ??= "stopped";
+  return {
+    exitCode,
+    cutShort,
+    refusedHosts: [...(sandbox?.refusedHosts ?? [])],
+    setAside: sandbox?.guard?.moved ?? [],
+  };
 }
 
 /** Model keys are kept from every command, since whatever one prints goes into the transcript. */
@@ -95,16 +103,24 @@ async function sandboxFor({ call }: Command, env: NodeJS.ProcessEnv, signal: Abo
   );
 }
 
-function watchLimits({ seconds, output }: Command, scope: Scope, cut: (why: Ending["cutShort"]) => void): void {
-  const timeout = seconds === undefined ? undefined : setTimeout(cut, seconds * 1000, "timeout");
-  const measure = async () => {
+/** Cuts the command short if it takes too long, prints too much, or goes on planting. */
+function watch(command: Command, guard: Guard | undefined, cut: (why: Ending["cutShort"]) => void): Disposable {
+  const { seconds, output, background, call } = command;
+  async function check(): Promise<void> {
+    const planted = guard?.patrol() ?? [];
+    // A scaffolder may finish its work. A job would keep the user from making the file for as long as it runs.
+    if (planted.some((path) => background || guard?.moved.some(({ from }) => from === path))) cut("planted");
+    else if (planted.length > 0) await guard?.sweep();
     if ((await output.size().catch(() => 0)) > limits.commandOutputBytes) cut("flood");
-  };
-  const gauge = setInterval(() => void measure(), 500);
-  scope.defer(() => {
-    clearTimeout(timeout);
-    clearInterval(gauge);
-  });
+  }
+  function fail(error: unknown): void {
+    call.session.app.report("Watching a command", error);
+    cut("stopped");
+  }
+  const timers = new DisposableStack();
+  timers.use(setInterval(() => void check().catch(fail), 500));
+  if (seconds !== undefined) timers.use(setTimeout(cut, seconds * 1000, "timeout"));
+  return timers;
 }
 
 async function runHere(command: Command, script: string, env: NodeJS.ProcessEnv, ended: AbortSignal) {
@@ -123,7 +139,8 @@ async function runHere(command: Command, script: string, env: NodeJS.ProcessEnv,
   child.stdin.end();
   // Node never frees a combined signal that still has a listener, nor the session that this one leads to.
   using _listener = addAbortListener(ended, () => void kill());
-  return await exited;
+  // What was told to stop may outlast the shell, and could still write.
+  return await exited.finally(kill);
 }
 
 async function runInEditor({ call, text, output }: Command, script: string, ended: AbortSignal) {

@@ -3,6 +3,7 @@ import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { App } from "#main/app";
 import { isInside } from "#main/paths";
+import { guardedNow } from "#main/policy/sandbox/planted";
 import { type Layer, resolveLayers } from "#main/settings/layers";
 import { absolutePath } from "#main/tools/real-path";
 import { itemKind, type ItemKind } from "#shared/features/workspace";
@@ -58,7 +59,10 @@ export async function findLocations(
     ...namedBySettings(repoValues, folder, { source: "settings", level: "project", base: folder }),
     ...namedBySettings(app.settings.current, app.paths.config, { source: "settings", level: "user" }),
   ];
-  return (await Promise.all([...named, ...searches])).filter((location) => location !== undefined);
+  const found = (await Promise.all([...named, ...searches])).filter((location) => location !== undefined);
+  // Trust, by flag too, does not reach what a sandboxed command may have planted.
+  const isGuarded = guardedNow(app);
+  return found.filter((location) => !isGuarded(location));
 
   function namedBySettings(values: Settings, root: string, from: Provenance) {
     const lists = [
