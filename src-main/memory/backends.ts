@@ -1,10 +1,15 @@
+import { existsSync } from "node:fs";
 import type { App } from "#main/app";
 import type { Scope } from "#main/async/scope";
 import { redact } from "#main/diagnostics/redact";
+import { PathWatcher } from "#main/files/path-watcher";
+import { trustedFingerprints } from "#main/policy/trusted-folders";
+import { takeSnapshot } from "#main/workspace/snapshot";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { Destination } from "#shared/features/memory";
 import { limits } from "#shared/limits";
 import type { BackendKind } from "#shared/memory-backends";
+import type { Settings } from "#shared/settings";
 import type { Address, Backend, Driver, StartDriver } from "./backend";
 
 const drivers = import.meta.glob<StartDriver>("./*/driver.ts", { import: "startDriver" });
@@ -17,7 +22,7 @@ interface Place {
 
 /** Chooses and opens backends. The code of each is loaded when it is first needed. */
 export class Backends {
-  /** So that a pending write gets its repo's settings, if that repo is open, without opening it if not. */
+  /** Where memory has been used in this run, by working folder. */
   readonly #toolSessions = new Map<string, ToolSession>();
   readonly #started = new Map<BackendKind, Promise<Driver>>();
 
@@ -38,9 +43,9 @@ export class Backends {
     return this.at(destination ?? (await this.address(toolSession, kind)).destination, cwd);
   }
 
-  /** Queries are redacted and cut to length here, once for every backend. */
-  async at(destination: Destination, cwd: string): Promise<Backend> {
-    const settings = this.#toolSessions.get(cwd)?.settings ?? this.app.settings.current;
+  /** `folder` is the repo, where `cwd` is a worktree of it. Queries are redacted and cut here, once for every backend. */
+  async at(destination: Destination, cwd: string, folder = cwd): Promise<Backend> {
+    const settings = this.#toolSessions.get(cwd)?.settings ?? (await settingsOfClosed(this.app, folder));
     const backend = await (await this.#driver(destination.backend)).open(destination, { cwd, settings });
     const clean = (query: string) =>
       redact(query.slice(0, 2 * limits.memoryQueryChars)).slice(0, limits.memoryQueryChars);
@@ -58,4 +63,12 @@ export class Backends {
     this.#started.set(kind, driver);
     return driver;
   }
+}
+
+/** A write left by an earlier run still goes by its repo's settings, which may keep that repo's text from a model. */
+async function settingsOfClosed(app: App, folder: string): Promise<Settings> {
+  if (!existsSync(folder) || !(await trustedFingerprints(app.db, folder))) return app.settings.current;
+  const watcher = new PathWatcher(app, () => {});
+  const snapshot = await takeSnapshot(app, folder, watcher).finally(() => watcher.close());
+  return snapshot.settings.values;
 }

@@ -213,7 +213,8 @@ export class Outbox {
   }
 
   async #deliver(row: Row): Promise<"settled" | "processing" | "blocked"> {
-    if (row.state === "waiting" && row.session_id && (await infoOf(this.app, row.session_id))?.dontRemember) {
+    const session = row.session_id ? await infoOf(this.app, row.session_id) : undefined;
+    if (row.state === "waiting" && session?.dontRemember) {
       await this.discard(row.id);
       return "settled";
     }
@@ -223,7 +224,7 @@ export class Outbox {
     let { state, document, error } = row;
     let blocked = false;
     try {
-      const backend = await this.backends.at(JSON.parse(row.destination), row.cwd);
+      const backend = await this.backends.at(JSON.parse(row.destination), row.cwd, session?.folder);
       const receipt = await backend.deliver(
         {
           id: row.id,

@@ -93,12 +93,9 @@ export class Retention {
     const isRunning = (turn: TurnRow) => turn.seq > end && history.some(({ seq }) => seq === turn.seq);
     const finished = owed.filter((turn) => turnIsOver || !isRunning(turn));
     for (const [destination, turns] of Map.groupBy(finished, (turn) => turn.destination)) {
-      await this.#enqueue(
-        info,
-        history,
-        await this.backends.at(JSON.parse(destination), info.cwd),
-        turns.map(({ seq }) => seq),
-      );
+      const backend = await this.backends.at(JSON.parse(destination), info.cwd, info.folder);
+      const seqs = turns.map(({ seq }) => seq);
+      await this.#enqueue(info, history, backend, seqs);
     }
     await this.outbox.send();
   }

@@ -129,6 +129,18 @@ test("a switch holds from the next turn, and the turn before it still goes where
   ]);
 });
 
+test("turns left for the next start are read by the model that their repo chose, though it is not open", async () => {
+  const files = { ".omp/config.yml": "modelRoles:\n  smol: mock/small\n" };
+  const corvid = await startLocal({ files });
+  await corvid.call("trust.set", { folder: corvid.repo, trusted: true });
+  await corvid.chat("private words");
+  await corvid.core.close();
+  expect(corvid.extractions()).toEqual([]);
+
+  await startCorvid({ place: corvid.place, session: { folder: anotherRepo(corvid, "other") } });
+  await expect.poll(() => corvid.extractions().map(({ body }) => body.model)).toEqual(["small"]);
+});
+
 describe("what is never retained", () => {
   test("a session marked don't remember, including its turns from before the mark", async () => {
     const corvid = await startLocal();

@@ -145,7 +145,7 @@ export function localBackend(app: App, engine: Engine, destination: Destination,
     clear: () => store.call("clear", dir),
 
     async read(path) {
-      await store.call("stats", dir);
+      await store.call("takeEdits", dir);
       return readFile(dir, path || "memory_summary.md");
     },
 

@@ -20,6 +20,7 @@ function current(dir: string): ProjectMemory {
 
 /** Each call names the folder of one project's memory. */
 const api = {
+  takeEdits: (dir: string) => open(dir).takeEdits(),
   warmUp: (dir: string, withVectors: boolean) => current(dir).index.refresh(withVectors),
   search: (dir: string, query: string, embedding: Embedding | undefined, limit: number) =>
     current(dir).search(query, embedding, limit),
