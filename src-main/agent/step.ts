@@ -17,15 +17,7 @@ type Next = "goOn" | "replied" | "finished";
 /** One model request, and the tool calls in its reply. */
 export async function runStep(turn: Turn, system: string): Promise<Next> {
   const { session, signal } = turn;
-  const model = await modelOf(session);
-  for (const feature of session.app.features) {
-    if (feature.beforeStep) await untilAborted(Promise.resolve(feature.beforeStep(turn, model)), signal);
-  }
-  turn.steps++;
-
-  const { active, searchable } = await toolsOf(session);
-  let context = contextOf(await session.history());
-  for (const feature of session.app.features) context = (await feature.reviseContext?.(turn, context)) ?? context;
+  const { model, active, searchable, context } = await untilAborted(prepareStep(turn), signal);
   const calls = new ToolCalls(turn, [...active, ...searchable]);
   const draft = new Draft(session, model.ref);
   const watch = watchReply(turn);
@@ -47,8 +39,8 @@ export async function runStep(turn: Turn, system: string): Promise<Next> {
 
   if (watch.objection) {
     draft.drop();
-    await session.append({ type: "spent", purpose: "A reply that was asked for again", usage: reply.usage });
-    await session.append(watch.objection);
+    const spent = { type: "spent", purpose: "A reply that was asked for again", usage: reply.usage } as const;
+    await session.append(spent, watch.objection);
     return "goOn";
   }
   await logReply(turn, model, reply);
@@ -58,6 +50,24 @@ export async function runStep(turn: Turn, system: string): Promise<Next> {
   if (called.length > 0) return (await calls.run(called)) ? "finished" : "goOn";
   signal.throwIfAborted();
   return "replied";
+}
+
+/** What the request is made of. Stop does not wait for this, so it looks at the signal between features. */
+async function prepareStep(turn: Turn) {
+  const { session, signal } = turn;
+  const model = await modelOf(session);
+  for (const feature of session.app.features) {
+    signal.throwIfAborted();
+    if (feature.beforeStep) await feature.beforeStep(turn, model);
+  }
+  turn.steps++;
+
+  const tools = await toolsOf(session);
+  let context = contextOf(await session.history());
+  for (const feature of session.app.features) {
+    if (feature.reviseContext) context = await feature.reviseContext(turn, context);
+  }
+  return { model, ...tools, context };
 }
 
 /** Lets features read a reply as it streams. The first to object cuts it off. */

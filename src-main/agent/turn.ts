@@ -58,7 +58,8 @@ async function runSteps(turn: Turn): Promise<void> {
   const { session, signal } = turn;
   await requireFolder(session.cwd);
   await untilAborted(Promise.all(session.app.features.map(async (feature) => feature.beforeTurn?.(turn))), signal);
-  const system = (await instructionsOf(session)).map(({ text }) => text).join("\n\n");
+  const instructions = await untilAborted(instructionsOf(session), signal);
+  const system = instructions.map(({ text }) => text).join("\n\n");
 
   for (;;) {
     signal.throwIfAborted();

@@ -56,6 +56,18 @@ test("Stop during a slash command keeps its prompt from being sent", async () =>
   expect(await prompts(corvid)).toEqual([]);
 });
 
+test.each(["beforeTurn", "instructions", "beforeStep", "reviseContext"])(
+  "Stop does not wait for a feature that hangs in %s",
+  async (hook) => {
+    const reached = gate();
+    const corvid = await start({ [hook]: () => (reached.open(), never) });
+    await corvid.send("Start");
+    await reached;
+    await stop(corvid);
+    expect([(await corvid.wait()).status, corvid.model.requests]).toEqual(["stopped", []]);
+  },
+);
+
 test("a message sent during other work is answered even if that work fails", async () => {
   const [running, done] = [gate(), gate()];
   const fail = () => (running.open(), done.then(() => Promise.reject(new Error("Boom"))));

@@ -1,3 +1,4 @@
+import { untilAborted } from "#main/async/abort";
 import type { Turn } from "#main/feature";
 import type { Model } from "#main/models/model";
 import type { ContextEntry } from "#shared/entries";
@@ -82,9 +83,8 @@ async function compact({ session, signal, model }: Job, write: Writer, { keepNot
   const keepFrom = context[cut]?.seq ?? (history.at(-1)?.seq ?? 0) + 1;
   const chars = Math.min(threshold / 8, 8000) * charsPerToken;
   await session.update({ action: compactingAction });
-  const [notes, facts] = await Promise.all([write(older, chars), factsOf(session, keepFrom, chars)]).finally(() =>
-    session.update({ action: undefined }),
-  );
+  const writing = Promise.all([write(older, chars), factsOf(session, keepFrom, chars)]);
+  const [notes, facts] = await untilAborted(writing, signal).finally(() => session.update({ action: undefined }));
   signal.throwIfAborted();
 
   const summary = [notes, ...facts].join("\n\n");
