@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execSync, spawn } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import {
@@ -12,11 +12,12 @@ import {
   truncateSync,
   writeFileSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { DatabaseSync } from "node:sqlite";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { limits } from "#shared/limits";
+import { electronPath } from "../../bin/runtime.js";
 import workerFile from "../../src-main/workspace/checkpoints/checkpoints.worker?modulePath";
 import { runCommand, startPlace } from "../support/core.ts";
 import { call, gate } from "../support/model.ts";
@@ -192,26 +193,60 @@ describe("storage", () => {
     expect(existsSync(storeOf(corvid))).toBe(false);
   });
 
-  test("is filled with a repo while the model thinks, and a save after that is still the user's", async () => {
-    const corvid = await startUndoing({ kind: "rpc", files: { "a.txt": "a\n" } });
-    const thinking = gate();
-    corvid.model.script(() => thinking.then(() => bash("uname > out.txt")), "Done.");
-    await corvid.send("Go");
-    const copied = () => {
-      using db = new DatabaseSync(join(storeOf(corvid), "store.db"), { readOnly: true });
-      return db
-        .prepare("SELECT name FROM snapshot_files")
-        .all()
-        .map(({ name }) => name);
-    };
-    await expect.poll(copied).toContain("a.txt");
-    corvid.write("a.txt", "mine\n");
-    const before = corvid.tree();
-    thinking.open();
-    await corvid.wait();
-    expect(corvid.exists("out.txt")).toBe(true);
+  test.for([
+    ["rpc", []],
+    ["print", [call("read", { path: "a.txt" })]],
+  ])(
+    "is filled while the model thinks in %s mode, and a save after that is still the user's",
+    async ([kind, first]) => {
+      const corvid = await startUndoing({ kind, files: { "a.txt": "a\n" } });
+      const thinking = gate();
+      corvid.model.script(...first, () => thinking.then(() => bash("uname > out.txt")), "Done.");
+      await corvid.send("Go");
+      const copied = () => {
+        using db = new DatabaseSync(join(storeOf(corvid), "store.db"), { readOnly: true });
+        return db
+          .prepare("SELECT name FROM snapshot_files")
+          .all()
+          .map(({ name }) => name);
+      };
+      await expect.poll(copied).toContain("a.txt");
+      corvid.write("a.txt", "mine\n");
+      const before = corvid.tree();
+      thinking.open();
+      await corvid.wait();
+      expect(corvid.exists("out.txt")).toBe(true);
+      await corvid.slash("/undo");
+      expect(corvid.tree()).toEqual(before);
+    },
+  );
+
+  test("is not opened by a one-off run that only replies, however slowly", async () => {
+    const corvid = await startUndoing();
+    await corvid.turn("Explain", () => setTimeout(1500, "It is a sample."));
+    expect(existsSync(storeOf(corvid))).toBe(false);
+  });
+
+  test("says why a command waits for it", async () => {
+    const corvid = await startUndoing();
+    await corvid.turn("First", write("a.txt", "a\n"));
+    using other = new DatabaseSync(join(storeOf(corvid), "store.db"), { timeout: 30_000 });
+    other.exec("BEGIN IMMEDIATE");
+    const turn = corvid.turn("Go", bash("uname > out.txt"));
+    const { text } = await corvid.event(({ type }) => type === "progress");
+    other.exec("COMMIT");
+    await turn;
+    expect(text).toBe("Saving a copy of this folder first, so that the command can be undone…\n");
+  });
+
+  test("holds an .asar file as a file, though Electron would take it for a folder", async () => {
+    const corvid = await startUndoing();
+    const archive = join(dirname(await electronPath()), "resources/default_app.asar");
+    const inShell = (command) => execSync(command, { cwd: corvid.repo, env: { archive, ...corvid.env } });
+    inShell('cp "$archive" app.asar');
+    await corvid.turn("Go", bash("rm app.asar"));
     await corvid.slash("/undo");
-    expect(corvid.tree()).toEqual(before);
+    expect(String(inShell('cmp "$archive" app.asar && rm app.asar && echo same'))).toBe("same\n");
   });
 
   test("holds equal files once, and is freed with the session", async () => {

@@ -1,6 +1,8 @@
 import { workerData } from "node:worker_threads";
 import { serveCalls } from "#main/async/worker-calls";
 import { checkpointService } from "./service";
+import type { Places } from "./snapshot";
+import { seeArchivesAsFiles } from "./versions";
 
-const { dataFolder, storeFolder } = workerData as { dataFolder: string; storeFolder: string };
-serveCalls(checkpointService(dataFolder, storeFolder));
+seeArchivesAsFiles();
+serveCalls(checkpointService(workerData as Places));

@@ -4,6 +4,7 @@ import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
 import { WorkerCalls } from "#main/async/worker-calls";
 import workerFile from "./checkpoints.worker?modulePath";
+import copierFile from "./copier.worker?modulePath";
 import type { Repo } from "./ignore-rules";
 import { describeRepo } from "./repo";
 import type { CheckpointService } from "./service";
@@ -19,7 +20,7 @@ export function checkpoints(app: App): WorkerCalls<CheckpointService> {
   const state = stateOf(app);
   if (state.worker?.ended && !app.scope.signal.aborted) state.worker = undefined;
   return (state.worker ??= new WorkerCalls(workerFile, {
-    workerData: { dataFolder: app.paths.data, storeFolder: storeFolder(app) },
+    workerData: { dataFolder: app.paths.data, storeFolder: storeFolder(app), copierFile },
     execArgv: ["--disable-warning=ExperimentalWarning"],
     // A scan makes much garbage and keeps little.
     resourceLimits: { maxYoungGenerationSizeMb: 4 },

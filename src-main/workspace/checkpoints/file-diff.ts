@@ -3,8 +3,8 @@ import { isBinary } from "#main/files/text-file";
 import type { FileDiff } from "#shared/changes";
 import { limits } from "#shared/limits";
 import { shorten } from "#shared/text";
+import type { Blobs } from "./blobs";
 import { applyEdits, joinLines, type LineEdit, lineEdits, splitLines } from "./lines";
-import type { Blobs } from "./store";
 import { isSame, type Version } from "./versions";
 
 const contextLines = 3;

@@ -1,11 +1,12 @@
 import { shownPath } from "#main/paths";
 import type { Choice, FileDiff, Plan, PlannedFile } from "#shared/changes";
+import type { Blobs } from "./blobs";
 import { compare, countLines, fileDiff, withoutHunk } from "./file-diff";
 import { ignoreTest, type Repo } from "./ignore-rules";
 import { type Change, changesByFile, restoredByFile } from "./journal";
 import { revert, type Reverted } from "./revert";
 import { asFile, describeFile, endsOf, type Review } from "./review";
-import type { Blobs, Store } from "./store";
+import type { Store } from "./store";
 import { captureExactly, isSame, type Version } from "./versions";
 
 /** What to take back: the selected changes, or one hunk of their diff, or an earlier restore. */

@@ -1,10 +1,11 @@
 import { dirname, sep } from "node:path";
+import type { Blobs } from "./blobs";
 import { changedAfterDeath, heartbeatMs, type OpenCall, openCall, openCalls } from "./calls";
 import type { Footprint } from "./footprint";
 import type { Repo } from "./ignore-rules";
 import { type Actor, addChange } from "./journal";
-import { Snapshot, updateSnapshots } from "./snapshot";
-import { type Blobs, isStoreFailure, type Store } from "./store";
+import { type Places, Snapshot, updateSnapshots } from "./snapshot";
+import { isStoreFailure, type Store } from "./store";
 import { TooLarge } from "./survey";
 import { capture, parseVersion, statOf, type Version } from "./versions";
 
@@ -26,7 +27,7 @@ export class Recorder {
 
   constructor(
     private readonly store: Store,
-    private readonly dataFolder: string,
+    private readonly places: Places,
   ) {}
 
   /** `inEditor` is the text of those files that the user's editor holds. */
@@ -59,6 +60,10 @@ export class Recorder {
   async copyAhead(root: string, folder: string, repo: Repo): Promise<void> {
     await this.catchUp(() => false);
     await this.#snapshot(this.#useSnapshot(folder, repo, root)).scan();
+  }
+
+  leftToCopy(folder: string): number {
+    return [...this.#snapshots].find(([id]) => this.#folderOf(id) === folder)?.[1].left ?? 0;
   }
 
   /** The call has returned, but its job runs on. */
@@ -166,7 +171,7 @@ export class Recorder {
   }
 
   #snapshot(id: number): Snapshot {
-    const snapshot = this.#snapshots.get(id) ?? new Snapshot(this.store, id, this.dataFolder);
+    const snapshot = this.#snapshots.get(id) ?? new Snapshot(this.store, id, this.places);
     this.#snapshots.set(id, snapshot);
     return snapshot;
   }

@@ -1,3 +1,4 @@
+import { setInterval, setTimeout as delay } from "node:timers/promises";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { untilAborted } from "#main/async/abort";
@@ -9,34 +10,41 @@ import { worktreeAround } from "../worktrees";
 import { checkpoints, repoOf, tellOfDamage } from "./client";
 import type { Actor } from "./journal";
 
-const slowCopyMs = 2000;
-/** Leaves the start of a turn, and the first words of its reply, the machine to themselves. */
+const slowCopyMs = 500;
+const progressEveryMs = 2000;
+/** A turn that is quiet for this long is waiting for its model, and leaves the machine idle. */
 const copyAheadAfterMs = 1000;
 
 interface Recording {
   /** When the turn first woke the worker. */
   since?: number;
   copyAhead?: NodeJS.Timeout;
-  /** The folder that has been copied, or is being. */
-  copied?: string;
+  /** The turn has brought the copy of its folder up to date, or is doing so. */
+  copied?: boolean;
 }
 
 const recordingOf = owned((_root: Session): Recording => ({}));
 
-/** Copies a repo while the model thinks, so that the first command need not wait. A one-off run may never need that. */
+/** A one-off run may be a single reply, which needs no copy. So there the wait begins with the first call. */
 export function beginTurn(app: App, root: Session): void {
+  if (app.host.kind !== "print") copyWhenQuiet(app, root);
+}
+
+/** Copies a repo while the model thinks, so that the turn's first command need not wait. */
+function copyWhenQuiet(app: App, root: Session): void {
   const recording = recordingOf(root);
-  if (app.host.kind === "print" || root.plan || recording.copied === root.cwd) return;
+  if (root.plan || recording.copied) return;
+  clearTimeout(recording.copyAhead);
   // A command meets the same failure, and reports it.
   recording.copyAhead = setTimeout(() => void copyAhead(app, root).catch(() => {}), copyAheadAfterMs).unref();
 }
 
 async function copyAhead(app: App, root: Session): Promise<void> {
   const [recording, folder, repo] = [recordingOf(root), root.cwd, await repoOf(app, root)];
-  if (!recording.copyAhead || recording.copied === folder) return;
+  if (!recording.copyAhead || recording.copied) return;
   // Other folders, such as Downloads or home, hold much that nobody would expect to be copied unasked.
   if (!repo.inGit || isInside(folder, app.paths.home)) return;
-  recording.copied = folder;
+  recording.copied = true;
   recording.since ??= Date.now();
   await checkpoints(app).call("copyAhead", root.id, folder, repo);
 }
@@ -44,6 +52,7 @@ async function copyAhead(app: App, root: Session): Promise<void> {
 /** Runs a call so that what it changes can be undone. */
 export function recordCall(app: App, call: PreparedCall, run: () => Promise<ToolOutput>): Promise<ToolOutput> {
   const { session, tool, access } = call;
+  if (app.host.kind === "print" && !session.parent) copyWhenQuiet(app, session);
   const paths = access.flatMap((each) => (each.kind === "write" ? [each.path] : []));
   const command = access.find((each) => each.kind === "command")?.command;
   const opaque = !tool.readOnly && (command !== undefined || access.some(({ kind }) => kind === "external"));
@@ -85,12 +94,13 @@ async function recordCommand(
   if (footprint.complete && footprint.targets.length === 0) return run();
 
   const [actor, repo] = await Promise.all([actorOf(session, command ?? call.tool.name), repoOf(app, session)]);
-  recordingOf(session.root).copied = session.cwd;
+  if (session.cwd === session.root.cwd) recordingOf(session.root).copied = true;
   const beginning = checkpoints(app).call("beginCommand", actor, { folder: session.cwd, repo, footprint });
   // The first copy of a large repo takes a while. The user is told, and Stop does not wait for it.
-  const slow = setTimeout(() => app.events.progress(session.id, call.id, "Saving the folder for undo…\n"), slowCopyMs);
+  const waited = new AbortController();
+  void explainWait(app, call, waited.signal).catch(() => {});
   const id = await untilAborted(orRefuse(beginning), signal)
-    .finally(() => clearTimeout(slow))
+    .finally(() => waited.abort())
     .catch((error: unknown) => {
       void beginning.then(
         (late) => end(app, late),
@@ -114,12 +124,22 @@ async function recordCommand(
   }
 }
 
+async function explainWait(app: App, { session, id }: PreparedCall, signal: AbortSignal): Promise<void> {
+  const tell = (line: string) => signal.aborted || app.events.progress(session.id, id, `${line}\n`);
+  await delay(slowCopyMs, undefined, { signal });
+  tell("Saving a copy of this folder first, so that the command can be undone…");
+  for await (const _ of setInterval(progressEveryMs, undefined, { signal })) {
+    const left = await checkpoints(app).call("leftToCopy", session.cwd);
+    if (left > 0) tell(`Files to go: ${left.toLocaleString("en")}`);
+  }
+}
+
 /** Lets go of a folder's watches and keeps storage within its limit. */
 export async function endTurn(app: App, root: Session): Promise<void> {
   const recording = recordingOf(root);
   const { since } = recording;
   clearTimeout(recording.copyAhead);
-  recording.copyAhead = recording.since = undefined;
+  recording.copyAhead = recording.since = recording.copied = undefined;
   if (since === undefined) return;
   await checkpoints(app).call("endTurn", root.cwd, since, root.settings["undo.storageMiB"] * 2 ** 20);
   await tellOfDamage(app, root);

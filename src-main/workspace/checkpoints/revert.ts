@@ -1,8 +1,8 @@
 import { isBinary } from "#main/files/text-file";
 import type { Choice, Doubt, Origin, PlannedFile } from "#shared/changes";
+import type { Blobs } from "./blobs";
 import type { Change } from "./journal";
 import { joinLines, mergeLines, type Side, splitLines } from "./lines";
-import type { Blobs } from "./store";
 import { isSame, type Version } from "./versions";
 
 /** A file with some changes taken back. */

@@ -1,9 +1,10 @@
 import { shownPath } from "#main/paths";
 import type { ChangedFile, FileDiff } from "#shared/changes";
+import type { Blobs } from "./blobs";
 import { compare, countLines, fileDiff } from "./file-diff";
 import { type Change, changesByFile, type Selection } from "./journal";
 import { doubtAbout, revert } from "./revert";
-import type { Blobs, Store } from "./store";
+import type { Store } from "./store";
 import { absent, captureExactly, isSame, stampOf, statOf, type Version } from "./versions";
 
 export interface Review extends Selection {

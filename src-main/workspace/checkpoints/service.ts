@@ -6,12 +6,13 @@ import { type Command, Recorder } from "./recorder";
 import { apply, prepare, saveCopies } from "./restore";
 import { forgetFolder, forgetSession, moveFolder, trim } from "./retention";
 import { changedFiles, diffOf, type Review } from "./review";
+import type { Places } from "./snapshot";
 import { Store } from "./store";
 
 /** All that can be asked of checkpoints. It blocks on the disk, so it lives in a worker. */
-export function checkpointService(dataFolder: string, storeFolder: string) {
-  const store = new Store(storeFolder);
-  const recorder = new Recorder(store, dataFolder);
+export function checkpointService(places: Places) {
+  const store = new Store(places.storeFolder);
+  const recorder = new Recorder(store, places);
   const setAside = store.setAside ? [store.setAside] : [];
 
   /** Calls that are under way, or that a crash cut short, have changes that are not recorded yet. */
@@ -27,6 +28,7 @@ export function checkpointService(dataFolder: string, storeFolder: string) {
       recorder.beginEdit(actor, paths, inEditor),
     beginCommand: (actor: Actor, command: Command) => recorder.beginCommand(actor, command),
     copyAhead: (root: string, folder: string, repo: Repo) => recorder.copyAhead(root, folder, repo),
+    leftToCopy: (folder: string) => recorder.leftToCopy(folder),
     detach: (call: number) => recorder.detach(call),
     end: (call: number) => recorder.end(call),
     async endTurn(folder: string, beganAt: number, limitBytes: number) {

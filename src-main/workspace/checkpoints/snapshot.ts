@@ -3,20 +3,41 @@ import { basename, dirname, sep } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
 import { attribute, type OpenCall, openCalls } from "./calls";
+import type { Copy } from "./copier.worker";
+import { readAhead } from "./copiers";
 import { FolderWatch } from "./folder-watch";
 import type { Repo } from "./ignore-rules";
 import { addChange } from "./journal";
 import type { Store } from "./store";
 import { ignoredStamp, survey, type Suspect } from "./survey";
-import { absent, capture, isExactlyAt, parseVersion, stampOf, statOf, type Version } from "./versions";
+import {
+  absent,
+  capture,
+  clockTickMs,
+  fileVersion,
+  isExactlyAt,
+  parseVersion,
+  stampOf,
+  statOf,
+  trustedStamp,
+  type Version,
+} from "./versions";
 
 /** How long one transaction may keep other sessions and processes waiting. */
 const batchMs = 50;
-/** File times come from a coarser clock than ours, which falls behind on a busy machine. */
-const clockTickMs = 100;
+
+export interface Places {
+  /** Corvid's own data, which is never copied. */
+  dataFolder: string;
+  storeFolder: string;
+  /** The script of a copier. The bundler gives that only to the main thread. */
+  copierFile: string;
+}
 
 /** Keeps the stored copy of one folder up to date, and records each difference against the command that was running. */
 export class Snapshot {
+  /** How many paths the scan under way has yet to store. */
+  left = 0;
   readonly #watch = new FolderWatch();
   readonly #inTurn = pLimit(1);
   #lastCommand: OpenCall | undefined;
@@ -24,7 +45,7 @@ export class Snapshot {
   constructor(
     private readonly store: Store,
     private readonly id: number,
-    private readonly dataFolder: string,
+    private readonly places: Places,
   ) {}
 
   /** `ending` is a command that has just finished, and so the first to suspect. */
@@ -55,7 +76,8 @@ export class Snapshot {
 
   /** Gives the time that it spent copying. */
   async #scan(changed: Set<string> | undefined, suspected: OpenCall | undefined): Promise<number> {
-    const { store, id, dataFolder } = this;
+    const { store, id } = this;
+    const { dataFolder } = this.places;
     const row = store.get<{ folder: string; repo: string }>("SELECT folder, repo FROM snapshots WHERE id = ?", id);
     if (!row) return 0;
     try {
@@ -71,37 +93,42 @@ export class Snapshot {
     }
   }
 
-  async #update(suspects: Suspect[], suspected: OpenCall | undefined): Promise<void> {
-    const knownInodes = new Set(suspects.map(({ was }) => parseFloat(was ?? "")));
-    const waiting = suspects.values();
-    for (let done = suspects.length === 0; !done;) {
-      done = this.store.transaction(() => {
-        const others = openCalls(this.store).filter((call) => call.snapshot === this.id && call.id !== suspected?.id);
-        const commands = suspected ? [suspected, ...others] : others;
-        const deadline = performance.now() + batchMs;
-        for (const suspect of waiting) {
-          this.#examine(suspect, commands, knownInodes);
-          if (performance.now() > deadline) return false;
-        }
-        return true;
-      });
-      // Another process polls for the lock, and would never find it free between two batches.
-      if (!done) await (this.store.presence.hasCompany() ? setTimeout(batchMs / 2) : setImmediate());
+  async #update(all: Suspect[], suspected: OpenCall | undefined): Promise<void> {
+    const { store, id } = this;
+    const knownInodes = new Set(all.map(({ was }) => parseFloat(was ?? "")));
+    this.left = all.length;
+    for await (const { suspects, copies } of readAhead(all, this.places.copierFile)) {
+      const waiting = suspects.values();
+      for (const later = this.left - suspects.length; this.left > later;) {
+        store.transaction(() => {
+          const others = openCalls(store).filter((call) => call.snapshot === id && call.id !== suspected?.id);
+          const commands = suspected ? [suspected, ...others] : others;
+          const deadline = performance.now() + batchMs;
+          for (const suspect of waiting) {
+            this.#examine(suspect, copies?.get(suspect.path), commands, knownInodes);
+            this.left--;
+            if (performance.now() > deadline) return;
+          }
+        });
+        // Another process polls for the lock, and would never find it free between two batches.
+        if (this.left > 0) await (store.presence.hasCompany() ? setTimeout(batchMs / 2) : setImmediate());
+      }
     }
   }
 
-  #examine({ path, was, now, hidden }: Suspect, commands: OpenCall[], knownInodes: Set<number>): void {
+  #examine(suspect: Suspect, copy: Copy | undefined, commands: OpenCall[], knownInodes: Set<number>): void {
+    const { path, was, now, hidden } = suspect;
     const { store, id } = this;
     // An edit that is under way records its own change.
     if (store.get("SELECT 1 FROM call_files WHERE path = ?", path)) return;
     if (now === "ignored") return setRow(store, id, path, ignoredStamp, null);
 
-    const before = storedVersion(store, id, path);
+    const cause = attribute(path, commands);
+    const before = cause ? storedVersion(store, id, path) : absent;
     const stats = now === "gone" && (hidden || !isExactlyAt(path)) ? undefined : statOf(path);
-    const after = stats ? capture(path, store.blobs, stats) : absent;
+    const after = stats ? captureWith(copy, path, store, stats) : absent;
     setVersion(store, id, path, after, stats);
 
-    const cause = attribute(path, commands);
     // Ignored files come and go all the time. One that a command deleted by name is worth a word.
     if (was === ignoredStamp && now === "gone" && cause?.origin === "command") {
       const lost = { kind: "uncaptured", reason: "it is ignored", stamp: ignoredStamp } as const;
@@ -111,6 +138,13 @@ export class Snapshot {
     const moved = stats && !stats.isDirectory() && !knownInodes.has(stats.ino) && isOlder(stats, cause.call);
     addChange(store, cause.call.actor, { path, before, after, origin: moved ? "moved" : cause.origin });
   }
+}
+
+/** A copy that was made ahead counts only if the file has not changed since. */
+function captureWith(copy: Copy | undefined, path: string, store: Store, stats: Stats): Version {
+  if (copy?.stamp !== stampOf(stats)) return capture(path, store.blobs, stats);
+  store.putCompressed(copy.hash, copy.data);
+  return fileVersion(copy.hash, stats);
 }
 
 function isOlder(stats: Stats, call: OpenCall): boolean {
@@ -136,16 +170,9 @@ function setVersion(store: Store, snapshot: number, path: string, version: Versi
     const sql = "DELETE FROM snapshot_files WHERE snapshot = ? AND parent = ? AND name = ?";
     store.run(sql, snapshot, dirname(path), basename(path));
   } else {
-    setRow(store, snapshot, path, trustedStamp(stats ?? statOf(path), !stats), JSON.stringify(version));
+    const found = stats ?? statOf(path);
+    setRow(store, snapshot, path, found ? trustedStamp(found, !stats) : "?", JSON.stringify(version));
   }
-}
-
-/** A file written within this tick of its clock could be written again and look the same. */
-function trustedStamp(stats: Stats | undefined, unsure: boolean): string {
-  if (!stats) return "?";
-  const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : clockTickMs;
-  const doubtful = !stats.isDirectory() && (unsure || stats.ctimeMs > Date.now() - tickMs);
-  return doubtful ? `${stampOf(stats)}?` : stampOf(stats);
 }
 
 function setRow(store: Store, snapshot: number, path: string, stamp: string, version: string | null): void {

@@ -1,16 +1,9 @@
-import { hash } from "node:crypto";
 import { join } from "node:path";
-import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { faultOf } from "#main/store/faults";
 import { Presence } from "#main/store/presence";
 import { SqliteFile } from "#main/store/sqlite-file";
+import { type Blobs, compress, decompress, hashOf } from "./blobs";
 import schema from "./schema.sql?raw";
-
-/** File contents, by their hash. */
-export interface Blobs {
-  put(bytes: Buffer): string;
-  get(hash: string): Buffer;
-}
 
 /**
  * The checkpoint database. It is apart from the session log so that copying a large repo never holds up a chat.
@@ -28,17 +21,19 @@ export class Store extends SqliteFile {
   readonly blobs: Blobs = {
     put: (bytes) => {
       const id = hashOf(bytes);
-      if (!this.get("SELECT 1 FROM blobs WHERE hash = ?", id)) {
-        this.run("INSERT INTO blobs VALUES (?, ?)", id, compress(bytes));
-      }
+      if (!this.get("SELECT 1 FROM blobs WHERE hash = ?", id)) this.putCompressed(id, compress(bytes));
       return id;
     },
     get: (id) => {
       const row = this.get<{ data: Uint8Array }>("SELECT data FROM blobs WHERE hash = ?", id);
       if (!row) throw new Error("The saved copy of this file is no longer stored.");
-      return inflateRawSync(row.data);
+      return decompress(row.data);
     },
   };
+
+  putCompressed(hash: string, data: Uint8Array): void {
+    this.run("INSERT OR IGNORE INTO blobs VALUES (?, ?)", hash, data);
+  }
 
   /** Blobs that read through to the store and write to memory, for working out what would happen. */
   scratch(): Blobs {
@@ -70,13 +65,4 @@ export class Store extends SqliteFile {
 /** Whether the store itself failed, as on a full disk, so that the same work may succeed later. */
 export function isStoreFailure(error: unknown): boolean {
   return error instanceof Error && faultOf(error.cause ?? {}) !== undefined;
-}
-
-/** Most files are small, and for those zlib's usual buffers cost more than the work. */
-function compress(bytes: Buffer): Buffer {
-  return deflateRawSync(bytes, bytes.length > 16_384 ? { level: 1 } : { level: 1, memLevel: 5, chunkSize: 4000 });
-}
-
-function hashOf(bytes: Buffer): string {
-  return hash("sha256", bytes, "base64url");
 }

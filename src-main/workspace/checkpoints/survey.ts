@@ -18,6 +18,8 @@ export interface Suspect {
   now: "present" | "gone" | "ignored";
   /** It is, or was, out of sight, so the difference is no change. */
   hidden: boolean;
+  /** Its size, if it is a file to copy. */
+  bytes?: number;
 }
 
 /** The folder is past the limits of what is copied. */
@@ -52,12 +54,12 @@ export async function survey(ground: Ground, folders: Iterable<string>, deep: bo
 
   for (const visit of visits) {
     const known = knownStamps(ground, visit.folder);
-    const compare = (name: string, stamp: string | undefined) => {
+    const compare = (name: string, stamp: string | undefined, bytes?: number) => {
       const path = childOf(visit.folder, name);
       const was = known.get(name);
       const now = stamp === undefined ? "gone" : stamp === ignoredStamp ? "ignored" : "present";
       const hidden = visit.hidden || was === ignoredStamp || now === "ignored";
-      if (stamp !== was) suspects.push({ path, was, now, hidden });
+      if (stamp !== was) suspects.push({ path, was, now, hidden, bytes });
       if (stamp === "folder" ? visit.deep || was !== stamp : was === "folder") {
         visits.push({ folder: path, state: stamp === "folder" ? "present" : "gone", hidden, deep: true });
       }
@@ -72,8 +74,9 @@ export async function survey(ground: Ground, folders: Iterable<string>, deep: bo
       // Matching patterns is slow, and can wait until a file has changed.
       const unchanged = stamp !== "folder" && stamp === known.get(name);
       const ignored = !unchanged && rulesIn(visit.folder).ignores(path, stats.isDirectory());
-      compare(name, ignored ? ignoredStamp : stamp);
-      if (!ignored && stats.size <= limits.checkpointFileBytes) seen.bytes += stats.size;
+      const bytes = !ignored && stats.isFile() && stats.size <= limits.checkpointFileBytes ? stats.size : undefined;
+      compare(name, ignored ? ignoredStamp : stamp, bytes);
+      seen.bytes += bytes ?? 0;
     }
     for (const name of known.keys()) compare(name, undefined);
 

@@ -2,7 +2,7 @@ import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { replaceFileSync } from "#main/files/replace-file";
 import { limits } from "#shared/limits";
-import type { Blobs } from "./store";
+import type { Blobs } from "./blobs";
 
 /** What is at a path at one moment. */
 export type Version =
@@ -37,6 +37,21 @@ export function stampOf(stats: fs.Stats): string {
   return stats.isDirectory() ? "folder" : `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 
+/** File times come from a coarser clock than ours, which falls behind on a busy machine. */
+export const clockTickMs = 100;
+
+/** A stamp that no file matches if this one was written within this tick of its clock, and so could be written again unseen. */
+export function trustedStamp(stats: fs.Stats, unsure = false): string {
+  const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : clockTickMs;
+  const doubtful = !stats.isDirectory() && (unsure || stats.ctimeMs > Date.now() - tickMs);
+  return doubtful ? `${stampOf(stats)}?` : stampOf(stats);
+}
+
+/** Electron would show this thread every .asar file as a folder. No packaged module can be loaded afterwards. */
+export function seeArchivesAsFiles(): void {
+  process.noAsar = true;
+}
+
 /** Reads what is at a path, without following a link, and keeps its content in `blobs`. */
 export function capture(path: string, blobs: Blobs, stats = statOf(path)): Version {
   if (!stats) return absent;
@@ -54,12 +69,20 @@ export function capture(path: string, blobs: Blobs, stats = statOf(path)): Versi
     return statOf(path) ? uncaptured("it could not be read") : absent;
   }
   const hash = blobs.put(bytes);
-  return stats.isFile() ? { kind: "file", hash, mode: stats.mode & 0o777 } : { kind: "link", hash };
+  return stats.isFile() ? fileVersion(hash, stats) : { kind: "link", hash };
+}
+
+export function fileVersion(hash: string, stats: fs.Stats): Version {
+  return { kind: "file", hash, mode: stats.mode & 0o777 };
 }
 
 /** The file may have been swapped for a FIFO since it was looked at. */
+export function openWithoutWaiting(path: string): number {
+  return fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
+}
+
 function readWithoutWaiting(path: string): Buffer {
-  const file = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
+  const file = openWithoutWaiting(path);
   try {
     return fs.readFileSync(file);
   } finally {

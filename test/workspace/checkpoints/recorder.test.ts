@@ -1,19 +1,22 @@
 import { randomBytes } from "node:crypto";
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { setTimeout } from "node:timers/promises";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { preview } from "#main/workspace/checkpoints/plan";
 import { Recorder } from "#main/workspace/checkpoints/recorder";
 import { apply, prepare } from "#main/workspace/checkpoints/restore";
 import { trim } from "#main/workspace/checkpoints/retention";
 import { Store } from "#main/workspace/checkpoints/store";
+import { clockTickMs } from "#main/workspace/checkpoints/versions";
+import copierFile from "../../../src-main/workspace/checkpoints/copier.worker?modulePath";
 import { startPlace } from "../../support/core.ts";
 
 async function startRecorder(files) {
   const place = await startPlace({ git: false, files });
   const folder = place.repo;
   const store = new Store(join(place.root, "store"));
-  const recorder = new Recorder(store, place.home);
+  const recorder = new Recorder(store, { dataFolder: place.home, copierFile });
   onTestFinished(async () => (await recorder.rest(folder), store.close()));
   const repo = { top: folder, excludeFiles: [], tracked: [] };
   const actor = { root: "root", seq: 1, session: "root", agent: "", action: "it" };
@@ -75,6 +78,28 @@ test("a save made during a slow copy is saved too, and not blamed on the command
   };
   await recorder.end(await begin());
   expect(planned()).toEqual([]);
+});
+
+test("a large folder is read by other threads, and a file saved after they read it is read again", async () => {
+  const large = Object.fromEntries(["c", "d", "e"].map((name) => [name, name.repeat(5 * 2 ** 20)]));
+  const files = { a: "a\n", b: "b\n", ...large, empty: "" };
+  const { store, recorder, begin, read, write, repo, undoing } = await startRecorder(files);
+  // Only the copy of a file that is not brand new is trusted.
+  await setTimeout(2 * clockTickMs);
+  const readHere = vi.spyOn(store.blobs, "put");
+  vi.spyOn(store, "putCompressed").mockImplementationOnce((...blob) => {
+    write("b", "B\n");
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2 * clockTickMs);
+    store.putCompressed(...blob);
+  });
+  const call = await begin();
+  expect(readHere.mock.calls.map(([bytes]) => bytes.toString("utf8", 0, 2))).toEqual(["B\n"]);
+
+  const names = Object.keys(files);
+  for (const name of names) rmSync(join(repo, name));
+  await recorder.end(call);
+  apply(store, prepare(store, undoing).id, repo);
+  expect(names.filter((name) => read(name) !== { ...files, b: "B\n" }[name])).toEqual([]);
 });
 
 test("a save made between an undo's plan and its writes is neither overwritten nor deleted", async () => {
