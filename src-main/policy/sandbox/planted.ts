@@ -48,7 +48,7 @@ export class Guard {
   /** What is planted now. Call it about every second, which also shows that the command still runs. */
   patrol(): string[] {
     const now = new Date();
-    utimesSync(this.#record, now, now);
+    unlessGone(() => utimesSync(this.#record, now, now));
     return plantedSince(this.#baseline);
   }
 

@@ -117,10 +117,14 @@ function watch(command: Command, guard: Guard | undefined, cut: (why: Ending["cu
     call.session.app.report("Watching a command", error);
     cut("stopped");
   }
-  const timers = new DisposableStack();
-  timers.use(setInterval(() => void check().catch(fail), 500));
-  if (seconds !== undefined) timers.use(setTimeout(cut, seconds * 1000, "timeout"));
-  return timers;
+  const gauge = setInterval(() => void check().catch(fail), 500);
+  const timeout = seconds === undefined ? undefined : setTimeout(cut, seconds * 1000, "timeout");
+  return {
+    [Symbol.dispose]() {
+      clearInterval(gauge);
+      clearTimeout(timeout);
+    },
+  };
 }
 
 async function runHere(command: Command, script: string, env: NodeJS.ProcessEnv, ended: AbortSignal) {
