@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { NewEntry } from "#shared/entries";
 import type { SessionInfo } from "#shared/sessions";
-import { shorten } from "#shared/text";
+import { oneLine, shorten } from "#shared/text";
 import { toolLine } from "#shared/tool-lines";
 import { addUsage, noUsage } from "#shared/usage";
 
@@ -14,7 +14,12 @@ export function newSessionInfo(given: Partial<SessionInfo> & Pick<SessionInfo, "
 
 /** The first words of a text, on one line. */
 export function headline(text: string): string {
-  return shorten(text.trim().slice(0, 400).replace(/\s+/g, " "), 80);
+  return shorten(oneLine(text.trim().slice(0, 400)), 80);
+}
+
+/** A message in the first words that were typed. */
+export function subjectOf({ typed, text }: { typed?: string; text: string }): string {
+  return headline(typed ?? text);
 }
 
 /** The values of `after` that are not those of `before`. */
@@ -52,7 +57,7 @@ function changesBy(entry: NewEntry, info: SessionInfo): Partial<SessionInfo> {
   const now = Date.now();
   switch (entry.type) {
     case "user":
-      return { updatedAt: now, ...(!info.title && { title: headline(entry.typed ?? entry.text) }) };
+      return { updatedAt: now, ...(!info.title && { title: subjectOf(entry) }) };
     case "assistant": {
       const call = entry.parts.find((part) => part.type === "toolCall");
       const line = call && toolLine(call);

@@ -3,7 +3,7 @@ import type { ToolCall } from "#shared/content";
 import type { Entry, EntryOf } from "#shared/entries";
 import type { ExportFormat } from "#shared/features/archive";
 import type { SessionInfo } from "#shared/sessions";
-import { textOf } from "#shared/text";
+import { oneLine, textOf } from "#shared/text";
 import { toolLine } from "#shared/tool-lines";
 
 /** A session, followed by its subagents if it is a root, and a name for the file. */
@@ -73,5 +73,5 @@ function fenced(text: string, language = ""): string {
 
 /** One line of text that stays text, in HTML and in Markdown. */
 function escaped(text: string): string {
-  return text.replaceAll(/\s+/g, " ").replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  return oneLine(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 }

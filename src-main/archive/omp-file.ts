@@ -4,6 +4,7 @@ import * as z from "zod";
 import { maybe } from "#main/maybe";
 import { type Image, image } from "#shared/content";
 import { limits } from "#shared/limits";
+import { jsonIn } from "#shared/text";
 
 const count = z.number().nonnegative().catch(0);
 const time = maybe(z.coerce.date().transform((date) => date.getTime()));
@@ -95,7 +96,7 @@ export async function readOmpFile(path: string, { headerOnly = false } = {}): Pr
   let skipped = 0;
   await using file = await open(path);
   for await (const text of file.readLines()) {
-    const read = parseLine(text.trim());
+    const read = line.safeParse(jsonIn(text.trim())).data;
     if (!read) skipped += text.trim() ? 1 : 0;
     else if (read.type === "session") header ??= read;
     else if (read.type === "title") title = read.title;
@@ -112,14 +113,6 @@ export async function readOmpFile(path: string, { headerOnly = false } = {}): Pr
     lines: lastBranch(lines),
     skipped,
   };
-}
-
-function parseLine(text: string): OmpLine | undefined {
-  try {
-    return line.parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
 }
 
 /** Follows parents back from the last line. Where the link is missing or lost, the line before takes its place. */

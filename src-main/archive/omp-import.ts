@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { glob, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { headline, infoChanges, newSessionInfo } from "#main/agent/session-info";
@@ -11,7 +11,7 @@ import { readOmpFile } from "./omp-file";
 
 /** The same omp session always gets the same id here, so it is imported once. */
 function idFor(ompId: string): string {
-  return `omp-${createHash("sha256").update(ompId).digest("hex").slice(0, 24)}`;
+  return `omp-${hash("sha256", ompId).slice(0, 24)}`;
 }
 
 async function isImported({ db }: App, ompId: string): Promise<boolean> {

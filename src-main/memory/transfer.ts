@@ -1,9 +1,9 @@
-import { createHash, randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import * as z from "zod";
 import { redact } from "#main/diagnostics/redact";
 import { type Memory, memoryText, type Progress } from "#shared/features/memory";
 import { isOnThisComputer } from "#shared/memory-backends";
-import { plural } from "#shared/text";
+import { jsonIn, plural } from "#shared/text";
 import type { Backend, NewMemory } from "./backend";
 import type { Library } from "./library";
 
@@ -30,10 +30,8 @@ export function parseLines(text: string): NewMemory[] {
   return text.split("\n").flatMap((written, index) => {
     if (!written.trim()) return [];
     const refuse = (problem: string) => new Error(`Line ${index + 1}: ${problem}. Nothing was imported.`);
-    let json: unknown;
-    try {
-      json = JSON.parse(written);
-    } catch {
+    const json = jsonIn(written);
+    if (json === undefined) {
       throw refuse('it is not JSON. Each line is an object such as {"content": "We deploy on Fridays"}');
     }
     const { data, error } = line.safeParse(json);
@@ -56,7 +54,7 @@ export function parseLines(text: string): NewMemory[] {
   });
 }
 
-const digestOf = (text: string) => createHash("sha256").update(text).digest("hex").slice(0, 24);
+const digestOf = (text: string) => hash("sha256", text).slice(0, 24);
 
 export function toLine({ id, importedId, text, at, document }: Memory): string {
   const time = at === undefined ? undefined : new Date(at).toISOString();

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { maybe } from "#main/maybe";
 import { retryAfterMs } from "#main/network/busy";
-import { messageOf, shorten } from "#shared/text";
+import { messageOf, oneLine, shorten } from "#shared/text";
 import type { ModelSpec } from "./wires/wire";
 
 /** What a failed request says, in one form for every provider. It holds no key. */
@@ -64,10 +64,6 @@ function sentenceIn(body: string): string {
   // OpenRouter's own message says only that its provider failed.
   const quoted = field("raw") ?? field("message|error|detail");
   return oneLine(quoted?.replaceAll("\\n", " ").replaceAll('\\"', '"') ?? (/^\s*[<{[]/.test(body) ? "" : body));
-}
-
-function oneLine(text: string): string {
-  return text.replaceAll(/\s+/g, " ").trim();
 }
 
 /** Servers repeat a bad key in their errors. A very short one is a placeholder, and would match ordinary words. */

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type {
   LanguageModelV4FilePart,
   LanguageModelV4Message as Message,
@@ -138,7 +138,5 @@ function resultMessages(entry: EntryOf<"toolResult">, spec: ModelSpec, wire: Wir
 
 /** Another provider's id may not suit this one. Nine letters and digits suit all. */
 function callIdFor(id: string, wire: Wire): string {
-  return wire.callIds.test(id)
-    ? id
-    : createHash("sha256").update(id).digest("base64").replaceAll(/\W/g, "").slice(0, 9);
+  return wire.callIds.test(id) ? id : hash("sha256", id, "base64").replaceAll(/\W/g, "").slice(0, 9);
 }

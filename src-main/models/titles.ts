@@ -1,9 +1,8 @@
 import type { Session } from "#main/agent/session";
-import { headline } from "#main/agent/session-info";
+import { headline, subjectOf } from "#main/agent/session-info";
 import { owned } from "#main/async/owned";
 import type { Turn } from "#main/feature";
 import titlePrompt from "#resources/prompts/title.md?raw";
-import type { EntryOf } from "#shared/entries";
 import { shorten } from "#shared/text";
 import { complete } from "./complete";
 
@@ -24,9 +23,9 @@ async function nameSession(session: Session): Promise<void> {
   if (session.parent || !session.settings["titles.enabled"]) return;
   // The first turn with a reply may be a resumed or a later one.
   const prompts = (await session.history()).filter((entry) => entry.type === "user");
-  const [firstWords = ""] = prompts.slice(0, 1).map(wordsOf);
+  const [firstWords = ""] = prompts.slice(0, 1).map(subjectOf);
   const candidates = firstWords.length > greetingChars ? prompts.slice(0, 1) : prompts;
-  const prompt = candidates.find((each) => wordsOf(each).length > titleChars);
+  const prompt = candidates.find((each) => subjectOf(each).length > titleChars);
   if (!prompt || session.info.title !== firstWords) return;
 
   const { settings, app, scope, info } = session;
@@ -42,8 +41,4 @@ async function nameSession(session: Session): Promise<void> {
     [{ type: "spent", purpose: "Title", usage }],
     title && session.info.title === firstWords ? { title } : {},
   );
-}
-
-function wordsOf({ typed, text }: EntryOf<"user">): string {
-  return headline(typed ?? text);
 }

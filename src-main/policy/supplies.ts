@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join, relative } from "node:path";
 import type { App } from "#main/app";
@@ -19,7 +19,7 @@ export interface Supplied extends Omit<Supply, "isNew"> {
 }
 
 export function digestOf(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value)).digest("hex");
+  return hash("sha256", JSON.stringify(value));
 }
 
 /** `unseen` is what matters about it besides its lines, such as its code. With no lines, there is nothing to trust. */

@@ -2,7 +2,7 @@ import { Halt } from "#main/agent/halt";
 import type { Session } from "#main/agent/session";
 import { owned } from "#main/async/owned";
 import type { Turn } from "#main/feature";
-import { mergeBack } from "#main/undo/isolation";
+import { mergeAndTell } from "#main/undo/isolation";
 import type { Note, Outcome } from "#shared/entries";
 import { plural } from "#shared/text";
 import { outputOf } from "./outputs";
@@ -78,12 +78,7 @@ export async function endChildTurn(turn: Turn, outcome: Outcome): Promise<void> 
 
 async function leaveWorktree(session: Session, outcome: Outcome): Promise<void> {
   if (outcome === "done") {
-    const merge = await mergeBack(session.app, session);
-    await session.append({
-      type: "notice",
-      level: merge.outcome === "merged" ? "info" : "warning",
-      text: merge.report,
-    });
+    await mergeAndTell(session.app, session);
   } else {
     const text = `Nothing was merged. Its work so far is in ${session.cwd}, where a retry goes on.`;
     await session.append({ type: "notice", level: "warning", text });

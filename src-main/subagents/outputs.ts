@@ -5,7 +5,7 @@ import type { App } from "#main/app";
 import { isMissing } from "#main/files/text-file";
 import { sessionDir } from "#main/paths";
 import { agentAddress } from "#shared/agent-ids";
-import { messageOf } from "#shared/text";
+import { jsonIn, messageOf } from "#shared/text";
 import { extract, locate } from "./address";
 import { jsonTools } from "./json-tools";
 
@@ -19,6 +19,7 @@ const orMissing = (error: unknown) => (isMissing(error) ? undefined : Promise.re
 export async function saveOutput(app: App, rootId: string, id: string, output: string): Promise<void> {
   const file = join(folderOf(app, rootId), `${id}.md`);
   await mkdir(folderOf(app, rootId), { recursive: true });
+  // Not `replaceFile`, whose wait for the disk every child would pay: the yield call is in the log too.
   await writeFile(`${file}.part`, output);
   await rename(`${file}.part`, file);
 }
@@ -43,7 +44,9 @@ export async function readOutput(address: string, { app, root, info }: Session):
 
   let json: string;
   try {
-    const value = extract(parse(output), found.keys);
+    const whole = jsonIn(output);
+    if (whole === undefined) throw new Error("It is text, not JSON.");
+    const value = extract(whole, found.keys);
     // Where nothing is extracted jq gets the text as it is, and so keeps very long numbers exact.
     json = found.keys.length === 0 ? output : JSON.stringify(value, undefined, 2);
   } catch (error) {
@@ -52,14 +55,6 @@ export async function readOutput(address: string, { app, root, info }: Session):
     });
   }
   return found.query ? jsonTools(app).jq(json, found.query) : json;
-}
-
-function parse(output: string): unknown {
-  try {
-    return JSON.parse(output);
-  } catch {
-    throw new Error("It is text, not JSON.");
-  }
 }
 
 function listing(ids: string[]): string {

@@ -5,6 +5,7 @@ import { defineTool, type ToolOutput } from "#main/tools/tool";
 import description from "#resources/prompts/tools/yield.md?raw";
 import { limits } from "#shared/limits";
 import { isMap } from "#shared/settings/values";
+import { jsonIn } from "#shared/text";
 import { jsonTools } from "./json-tools";
 import { saveOutput } from "./outputs";
 
@@ -69,15 +70,7 @@ async function checked({ app, info }: Session, data: unknown): Promise<{ data: u
   if (!schema) return { data, mismatches: [] };
   const mismatches = await jsonTools(app).mismatches(schema, data);
   // Models often encode the data a second time.
-  const decoded = mismatches.length > 0 && typeof data === "string" ? decode(data) : undefined;
+  const decoded = mismatches.length > 0 && typeof data === "string" ? jsonIn(data) : undefined;
   if (decoded === undefined) return { data, mismatches };
   return { data: decoded, mismatches: await jsonTools(app).mismatches(schema, decoded) };
-}
-
-function decode(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { owned } from "#main/async/owned";
 import description from "#resources/prompts/tools/search_tool_bm25.md?raw";
-import { plural, shorten } from "#shared/text";
+import { oneLine, plural, shorten } from "#shared/text";
 import { toolsOf } from "./active";
 import { defineTool, type Tool } from "./tool";
 
@@ -29,7 +29,7 @@ export const searchTools = defineTool({
     }
 
     await session.append({ type: "toolsActivated", names: hits.map(({ name }) => name) });
-    const lines = hits.map((tool) => `- ${tool.name}: ${shorten(tool.description.replace(/\s+/g, " "), 120)}`);
+    const lines = hits.map((tool) => `- ${tool.name}: ${shorten(oneLine(tool.description), 120)}`);
     const known = serverInstructions(active);
     const news = [...serverInstructions(hits)].filter(([server]) => !known.has(server)).map(([, text]) => text);
     return {

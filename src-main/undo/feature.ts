@@ -10,7 +10,7 @@ import type { Period } from "#shared/features/undo";
 import { isBusy } from "#shared/view";
 import { commit, draftMessage, uncommitted } from "./commit";
 import { fork } from "./fork";
-import { discardWorktree, dropUnusedWorktree, mergeBack, startInWorktree } from "./isolation";
+import { discardWorktree, dropUnusedWorktree, mergeAndTell, startInWorktree } from "./isolation";
 import { messageAt, redo, revertFile, rewind, undoingOf } from "./rewind";
 import { redoCommand, undoCommand, worktreeCommand } from "./slash";
 
@@ -128,16 +128,7 @@ function reviewCommands(app: App): Handlers {
 function worktreeCommands(app: App): Handlers {
   return {
     "worktree.start": async (options) => (await startInWorktree(app, options)).info,
-    "worktree.merge": ({ sessionId }) =>
-      holding(app, sessionId, async (session) => {
-        const merge = await mergeBack(app, session);
-        await session.append({
-          type: "notice",
-          level: merge.outcome === "merged" ? "info" : "warning",
-          text: merge.report,
-        });
-        return merge;
-      }),
+    "worktree.merge": ({ sessionId }) => holding(app, sessionId, (session) => mergeAndTell(app, session)),
     "worktree.discard": ({ sessionId }) =>
       holding(app, sessionId, async (session) => {
         await session.append({ type: "notice", level: "info", text: await discardWorktree(app, session) });

@@ -57,6 +57,13 @@ async function saveWork(app: App, session: Session) {
   return { ...work, origin, worktree, forks, patchFile, ignoredFolder: `${keptAs}.ignored` };
 }
 
+/** `mergeBack`, with its report in the session's chat. */
+export async function mergeAndTell(app: App, session: Session): Promise<MergeResult> {
+  const merge = await mergeBack(app, session);
+  await session.append({ type: "notice", level: merge.outcome === "merged" ? "info" : "warning", text: merge.report });
+  return merge;
+}
+
 /**
  * Merges a session's worktree into the folder that it came from, undoably, and moves the session there.
  * After a conflict nothing is written: a subagent leaves only its patch, and any other session keeps its worktree too.

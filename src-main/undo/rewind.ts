@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { requireFolder } from "#main/agent/folder";
 import type { Session } from "#main/agent/session";
-import { headline } from "#main/agent/session-info";
+import { subjectOf } from "#main/agent/session-info";
 import type { App } from "#main/app";
 import { sessionDir } from "#main/paths";
 import { checkpoints, repoOf, tellOfDamage } from "#main/workspace/checkpoints/client";
@@ -18,10 +18,6 @@ import { remarksOn } from "./report";
 type Choices = Record<string, Choice> | undefined;
 
 export const noFiles: Plan = { files: [], expired: false };
-
-export function subjectOf({ typed, text }: EntryOf<"user">): string {
-  return headline(typed ?? text);
-}
 
 export function messageAt(history: readonly Entry[], seq: number): EntryOf<"user"> {
   const message = history.find((entry) => entry.seq === seq);

@@ -1,4 +1,5 @@
 import type { Session } from "#main/agent/session";
+import { subjectOf } from "#main/agent/session-info";
 import type { App } from "#main/app";
 import { checkpoints } from "#main/workspace/checkpoints/client";
 import type { Plan } from "#shared/changes";
@@ -7,7 +8,7 @@ import { plural } from "#shared/text";
 import { canReturnChat, standingUndos } from "#shared/undos";
 import { discardWorktree, enterWorktree, mergeBack } from "./isolation";
 import { listPlan, needsAttention, remarksOn } from "./report";
-import { noFiles, redo, rewind, subjectOf, undoingOf } from "./rewind";
+import { noFiles, redo, rewind, undoingOf } from "./rewind";
 
 type Shown = { show: string } | undefined;
 

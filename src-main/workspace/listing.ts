@@ -1,6 +1,6 @@
 import { unescape } from "node:querystring";
 import { limits } from "#shared/limits";
-import { shorten } from "#shared/text";
+import { oneLine, shorten } from "#shared/text";
 
 interface Named {
   name: string;
@@ -8,7 +8,7 @@ interface Named {
 }
 
 function lineOf({ name, description }: Named): string {
-  return description ? `- ${name}: ${shorten(description.replace(/\s+/g, " "), 1024)}` : `- ${name}`;
+  return description ? `- ${name}: ${shorten(oneLine(description), 1024)}` : `- ${name}`;
 }
 
 /** A line for each, as far as the system prompt has room. `scheme://` by itself reads the whole list. */

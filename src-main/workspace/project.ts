@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { realpath, stat } from "node:fs/promises";
 import { basename, dirname, join, relative, resolve } from "node:path";
@@ -146,5 +146,5 @@ function projectId(name: string, identity: string): string {
       .match(/[a-z0-9]+/g)
       ?.join("-")
       .slice(0, 40) ?? "project";
-  return `${slug}-${createHash("sha256").update(identity).digest("hex").slice(0, 8)}`;
+  return `${slug}-${hash("sha256", identity).slice(0, 8)}`;
 }

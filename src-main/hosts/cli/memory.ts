@@ -7,7 +7,7 @@ import type { Library } from "#main/memory/library";
 import { allMemories, importInto, parseLines, toLine } from "#main/memory/transfer";
 import type { Progress } from "#shared/features/memory";
 import { limits } from "#shared/limits";
-import { messageOf, plural } from "#shared/text";
+import { messageOf, oneLine, plural } from "#shared/text";
 import { type Arguments, UsageError } from "./arguments";
 import { withCore } from "./headless";
 
@@ -107,7 +107,7 @@ async function search({ backend, args, words, signal }: Job): Promise<void> {
     const results = found.map(({ id, importedId, text }) => ({ id: importedId ?? id, content: text }));
     const lines = args.json
       ? [JSON.stringify({ query, results })]
-      : results.map(({ id, content }) => `${id}\t${content.replace(/\s+/g, " ")}`);
+      : results.map(({ id, content }) => `${id}\t${oneLine(content)}`);
     process.stdout.write(lines.map((each) => `${each}\n`).join(""));
   }
   await warn(backend, signal);

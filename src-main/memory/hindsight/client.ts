@@ -5,7 +5,7 @@ import * as z from "zod";
 import type { App } from "#main/app";
 import { send } from "#main/network/http";
 import type { Settings } from "#shared/settings";
-import { messageOf, shorten } from "#shared/text";
+import { jsonIn, messageOf, shorten } from "#shared/text";
 
 /** `status` is absent when no answer came. */
 export class HindsightError extends Error {
@@ -88,7 +88,7 @@ export class Client {
     try {
       const response = await send(this.app, address, outgoing);
       status = response.status;
-      return { status, json: parseJson(await readText(response.body)) };
+      return { status, json: jsonIn(await readText(response.body)) };
     } catch (error) {
       signal.throwIfAborted();
       // A header error would quote the token.
@@ -109,14 +109,6 @@ export class Client {
     const dated = `${new Date().toISOString()} ${line}\n`;
     if (this.app.host.kind !== "desktop") process.stderr.write(`hindsight: ${line}\n`);
     await appendFile(join(this.app.paths.data, "hindsight.log"), dated, { mode: 0o600 });
-  }
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }
 

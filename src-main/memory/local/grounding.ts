@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { relative, resolve, sep } from "node:path";
 import { readTextFile } from "#main/files/text-file";
 import { isInside } from "#main/paths";
@@ -38,7 +38,5 @@ export async function checkAgainst(folder: string, stored: StoredMemory[]): Prom
 /** The same in a checkout with other line endings. */
 async function digestOf(path: string): Promise<string | undefined> {
   const text = await readTextFile(path, limits.memoryFileBytes).catch(() => undefined);
-  return text === undefined
-    ? undefined
-    : createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("base64url").slice(0, 16);
+  return text === undefined ? undefined : hash("sha256", text.replaceAll("\r\n", "\n"), "base64url").slice(0, 16);
 }

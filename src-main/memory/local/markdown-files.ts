@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { redact } from "#main/diagnostics/redact";
 import { replaceFileSync } from "#main/files/replace-file";
 import { limits } from "#shared/limits";
-import { shorten } from "#shared/text";
+import { oneLine, shorten } from "#shared/text";
 import type { Store, StoredMemory } from "./store";
 
 const summaryChars = 4000;
@@ -32,9 +32,9 @@ export function standingMemories(store: Store): StoredMemory[] {
 /** Call inside a transaction, after `readEdits`. */
 export function writeFiles(store: Store): void {
   for (const [name, { title, select }] of Object.entries(files)) {
-    const topics = Map.groupBy(select(store), ({ topic }) => oneLine(topic ?? noTopic));
+    const topics = Map.groupBy(select(store), ({ topic }) => asLine(topic ?? noTopic));
     const sections = [...topics.keys()].sort().map((topic) => {
-      const lines = topics.get(topic)!.map(({ id, text }) => `- ${oneLine(text)} <!-- ${encodeURIComponent(id)} -->`);
+      const lines = topics.get(topic)!.map(({ id, text }) => `- ${asLine(text)} <!-- ${encodeURIComponent(id)} -->`);
       return `## ${topic}\n\n${lines.join("\n")}`;
     });
     const text = `${[`# ${title}`, howToEdit, ...sections].join("\n\n")}\n`;
@@ -97,8 +97,8 @@ function read(store: Store, name: string): string | undefined {
   throw new Error(`${path} is not a text file of a size that Corvid reads. Move it away; a new one will be written.`);
 }
 
-function oneLine(text: string): string {
-  return shorten(text.split(/\s+/).join(" ").trim(), lineChars);
+function asLine(text: string): string {
+  return shorten(oneLine(text), lineChars);
 }
 
 export function sessionSummaryPath(dir: string, sessionId: string): string {

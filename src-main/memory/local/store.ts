@@ -1,8 +1,9 @@
-import { createHash, randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { SQLInputValue } from "node:sqlite";
 import { SqliteFile } from "#main/store/sqlite-file";
 import type { Memory } from "#shared/features/memory";
+import { oneLine } from "#shared/text";
 import type { NewMemory } from "../backend";
 import { wordsOf } from "../words";
 import type { Embedding } from "./embedding";
@@ -158,6 +159,6 @@ function fromRow({ id, text, topic, document, at, origin, standing, provenance }
 
 /** The same for texts that differ only in case, spacing or a final full stop. */
 function digestOf(text: string): string {
-  const plain = text.toLowerCase().split(/\s+/).join(" ").trim().replace(/\.$/, "");
-  return createHash("sha256").update(plain).digest("base64url").slice(0, 22);
+  const plain = oneLine(text.toLowerCase()).replace(/\.$/, "");
+  return hash("sha256", plain, "base64url").slice(0, 22);
 }

@@ -4,7 +4,7 @@ import { untilAborted } from "#main/async/abort";
 import { owned } from "#main/async/owned";
 import type { Note } from "#shared/entries";
 import { limits } from "#shared/limits";
-import { messageOf, shorten } from "#shared/text";
+import { messageOf, oneLine, shorten } from "#shared/text";
 import type { ToolOutput } from "../tool";
 import { joinOutput, remarksOn, summaryOf, warnOfPlanted } from "./report";
 import { type Command, type Ending, runCommand } from "./run";
@@ -114,5 +114,5 @@ function stateOf({ ending }: Job): string {
 }
 
 function nameOf({ command }: Job): string {
-  return shorten(command.text.replace(/\s+/g, " "), 80);
+  return shorten(oneLine(command.text), 80);
 }

@@ -5,7 +5,7 @@ import { untilAborted } from "#main/async/abort";
 import { owned } from "#main/async/owned";
 import { isInside } from "#main/paths";
 import type { PreparedCall, ToolOutput } from "#main/tools/tool";
-import { messageOf, shorten } from "#shared/text";
+import { messageOf, oneLine, shorten } from "#shared/text";
 import { worktreeAround } from "../worktrees";
 import { checkpoints, repoOf, tellOfDamage } from "./client";
 import type { Actor } from "./journal";
@@ -160,7 +160,7 @@ async function actorOf(session: Session, action: string): Promise<Actor> {
     seq: (await root.history()).at(-1)?.seq ?? 0,
     session: session.id,
     agent: session.info.agent?.id ?? "",
-    action: shorten(action.replaceAll("`", "'").replace(/\s+/g, " "), 60),
+    action: shorten(oneLine(action.replaceAll("`", "'")), 60),
   };
 }
 
