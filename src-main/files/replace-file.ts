@@ -2,6 +2,7 @@ import { hash, randomBytes } from "node:crypto";
 import { chmodSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { lstat, open, readdir, realpath, rename, rm } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 
 // write-file-atomic and its kin take a short write for success, so on a full disk they replace a file with its start.
 
@@ -40,11 +41,21 @@ export async function replaceEntry(
       if (mode !== undefined) await file.chmod(mode).catch(() => {});
       await file.sync();
     }
-    await rename(copy, target);
+    await renameOver(copy, target);
   } catch (error) {
     await rm(copy, { force: true });
     throw error;
   }
+}
+
+/** On Windows a file cannot be replaced while a virus scanner or an indexer has it open, which is seldom for long. */
+async function renameOver(copy: string, target: string, triesLeft = 20): Promise<void> {
+  await rename(copy, target).catch(async (error: NodeJS.ErrnoException) => {
+    const isHeld = process.platform === "win32" && ["EPERM", "EACCES", "EBUSY"].includes(error.code ?? "");
+    if (!isHeld || triesLeft === 0) throw error;
+    await delay(50);
+    await renameOver(copy, target, triesLeft - 1);
+  });
 }
 
 /** For a worker, and for data that is stored elsewhere too: it does not wait for the disk. */

@@ -6,7 +6,6 @@ import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
-import { unlessGone } from "#main/files/text-file";
 import { isInside, sessionDir } from "#main/paths";
 import { absolutePath, realPathOf } from "#main/tools/real-path";
 import { repoPrograms } from "#main/workspace/git";
@@ -84,13 +83,18 @@ const scratchOfRoot = owned((root: Session) => {
   };
 });
 
-/** The folder that a repo's `core.hooksPath` names, if it names one. Sandboxed commands cannot change that setting. */
+/** The folder that `core.hooksPath` names among a repo's `programs`, if it names one. */
+export function namedHooksFolder({ paths }: App, programs: [string, string][], top: string): string | undefined {
+  const path = programs.findLast(([key]) => key === "core.hookspath")?.[1];
+  return path ? absolutePath(path, top, paths.home) : undefined;
+}
+
+/** Sandboxed commands cannot change that setting. */
 const hooksPathOf = owned(async ({ app, cwd }: Session): Promise<string | undefined> => {
   const options = { cwd, env: app.host.env };
   const programs = await repoPrograms(options).catch(() => []);
-  const path = programs.findLast(([key]) => key === "core.hookspath")?.[1];
-  const top = path && (await findRepository(options))?.top;
-  return top ? absolutePath(path, top, app.paths.home) : undefined;
+  const top = programs.length > 0 && (await findRepository(options))?.top;
+  return top ? namedHooksFolder(app, programs, top) : undefined;
 });
 
 /** What grants execution at the top of the folder. Such a name may be a link to somewhere plainer, which counts too. */
@@ -100,8 +104,16 @@ export async function executionPaths(session: Session): Promise<string[]> {
   const named = [...executionNames, "HEAD"].map((name) => join(cwd, name));
   const hooks = await hooksPathOf(session);
   if (hooks && !isInside(hooks, cwd)) named.push(join(realPlace(dirname(hooks)), basename(hooks)));
-  const links = named.filter((path) => unlessGone(() => lstatSync(path, { throwIfNoEntry: false }))?.isSymbolicLink());
+  const links = named.filter(isLink);
   return [...named, ...(await Promise.all(links.map((link) => realPathOf(link).catch(() => link))))];
+}
+
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+  } catch {
+    return false;
+  }
 }
 
 export function isExecutionName(name: string): boolean {

@@ -25,7 +25,8 @@ export const writeTool = defineTool({
 
 function replaceWith(content: string): Change {
   return (before, seen) => {
-    if (content.length > limits.fileBytes) throw new Error(`The content is over ${limits.fileBytes / 2 ** 20} MiB.`);
+    if (Buffer.byteLength(content) > limits.fileBytes)
+      throw new Error(`The content is over ${limits.fileBytes / 2 ** 20} MiB.`);
     if (!before) return Buffer.from(content);
     if (isBinary(before)) throw new Error("This file is binary or UTF-16. To replace it with text, delete it first.");
     const old = before.toString();

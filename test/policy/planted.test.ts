@@ -50,11 +50,14 @@ test("a protected name that is a link cannot be replaced, nor its missing target
   expect([".claude/x", ".cursor/mcp.json"].filter((path) => has(corvid, path))).toEqual([]);
 });
 
-test("a link on the way to the hooks is set aside, and not what it leads to", async () => {
+test("a link on the way to the hooks is set aside, not what it leads to, and a loop hides nothing", async () => {
   const corvid = await startCorvid({ homeFiles: { "hooks/mine": "" } });
   corvid.git("config", "core.hooksPath", "tools/hooks");
   await run(corvid, "ln -s ~ tools");
   expect([has(corvid, "tools"), existsSync(join(corvid.home, "hooks/mine"))]).toEqual([false, true]);
+  await run(corvid, "ln -s tools tools; ln -s .claude .claude; mkdir .cursor");
+  expect(readdirSync(corvid.repo)).toEqual([".git", "README.md", "tools"]);
+  expect((await run(corvid, "echo next")).text).toBe("next");
 });
 
 test("a command that plants again and again is stopped", async () => {

@@ -108,8 +108,9 @@ test("a package installs once its registry is allowed", async () => {
   const host = await serve((_request, response) => response.end(tarball));
   const asked = answerApprovals(corvid, "once");
   // Loopback is otherwise left out of the proxy.
-  const npm = `NO_PROXY= no_proxy= npm --registry http://${host} --no-audit --no-update-notifier`;
+  const npm = `NO_PROXY= no_proxy= npm --registry http://${host} --no-audit`;
   expect((await run(corvid, `${npm} install http://${host}/tiny.tgz`)).text).toContain("added 1 package");
+  expect((await run(corvid, "npm config get update-notifier")).text).toBe("false");
   expect(asked).toHaveLength(1);
 });
 

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { expect, test } from "vitest";
+import { fullEditor, startEditor } from "../hosts/acp/editor.ts";
 import { startCorvid } from "../support/core.ts";
+import { call } from "../support/model.ts";
 import { run, use } from "../support/tools.ts";
 
 const env = { PATH: [resolve("node_modules/.bin"), process.env.PATH].join(delimiter) };
@@ -50,6 +52,24 @@ test.for([
   const broken = await edit("total(1)", 'total("1")');
   expect(broken).toMatchObject({ text: expect.stringMatching(problem), summary: "+1 −1, 1 new problem" });
   expect((await edit('total("1")', "total(2)")).text).toBe(`Changed ${main} (+1 −1).`);
+});
+
+test("in an editor, a rename takes in unsaved text, and every file is saved by the editor", async () => {
+  const editor = await startEditor({ can: fullEditor, files: typescript.files, env, flags: { trust: true } });
+  const [lib, main] = ["lib.ts", "main.ts"].map((name) => join(editor.repo, name));
+  const unsaved = `// Unsaved\n${editor.read("main.ts")}total(2);\n`;
+  editor.buffers.set(main, unsaved);
+  editor.format = (text) => `${text}// Formatted\n`;
+  editor.model.script(call("lsp", { action: "rename", path: "lib.ts", symbol: "total", newName: "add" }), "Done.");
+  await editor.prompt(await editor.newSession(), "Rename it.");
+
+  expect(editor.model.requests.at(-1).last).toBe("Renamed total in 2 files: lib.ts, main.ts.");
+  const saved = editor.paramsOf("fs/write_text_file").map(({ path, content }) => [path, content]);
+  expect(Object.fromEntries(saved)).toEqual({
+    [lib]: typescript.files["lib.ts"].replaceAll("total", "add"),
+    [main]: unsaved.replaceAll("total", "add"),
+  });
+  expect(editor.read("main.ts")).toBe(editor.format(unsaved.replaceAll("total", "add")));
 });
 
 test("no server runs in a folder that is not trusted", async () => {

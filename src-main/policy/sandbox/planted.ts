@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, rmSync, statSync, utimesSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, realpathSync, rmSync, statSync, utimesSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import type { App } from "#main/app";
@@ -6,7 +6,7 @@ import { unlessGone } from "#main/files/text-file";
 import { isInside } from "#main/paths";
 import { isExecutionName } from "../places";
 import { abandonedRecords, readRecords, writeRecord } from "./records";
-import { describeMoved, type Moved, setAside, unlock } from "./set-aside";
+import { describeMoved, type Moved, lookAt, setAside } from "./set-aside";
 
 // bubblewrap can make a path read-only only if it exists and is no link. The other paths that grant execution are
 // guarded: Corvid takes nothing from them while a command runs, and sets aside whatever is planted there.
@@ -88,8 +88,7 @@ export async function sweepAbandoned(app: App): Promise<void> {
 }
 
 async function setAllAside(app: App, paths: string[]): Promise<Moved[]> {
-  const moved: (Moved | undefined)[] = [];
-  for (const path of paths) moved.push(await setAside(app, path));
+  const moved = await Promise.all(paths.map((path) => setAside(app, path)));
   return moved.filter((each) => each !== undefined);
 }
 
@@ -112,28 +111,18 @@ function expected({ folder, before }: Baseline, path: string): string | undefine
 }
 
 function plantedSince({ folder, before }: Baseline): string[] {
+  // No command can move its own folder, so the user has.
+  if (stateOf(folder) !== folder) return [];
   const paths = new Set([...executionNamesIn(folder), ...Object.keys(before)]);
   return [...paths].filter((path) => !["", before[path]].includes(stateOf(path)));
 }
 
 function executionNamesIn(folder: string): string[] {
-  const names = lookInto(folder, () => readdirSync(folder)) ?? [];
+  const names = lookAt(folder, () => readdirSync(folder)) ?? [];
   return names.filter(isExecutionName).map((name) => join(folder, name));
 }
 
 function stateOf(path: string): string {
-  const look = () => {
-    if (!lstatSync(path, { throwIfNoEntry: false })) return "";
-    return existsSync(path) ? realpathSync.native(path) : `a broken link to ${readlinkSync(path)}`;
-  };
-  return lookInto(dirname(path), look) ?? "";
-}
-
-function lookInto<Result>(folder: string, look: () => Result): Result | undefined {
-  try {
-    return unlessGone(look);
-  } catch {
-    unlock(folder);
-    return unlessGone(look);
-  }
+  if (!lookAt(path, () => lstatSync(path, { throwIfNoEntry: false }))) return "";
+  return lookAt(path, () => realpathSync.native(path)) ?? `a broken link to ${lookAt(path, () => readlinkSync(path))}`;
 }

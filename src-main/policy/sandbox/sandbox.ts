@@ -39,6 +39,16 @@ const cacheVariables = {
   GOCACHE: "go-build",
 };
 
+/** Each of these calls home would ask the user about a host, in the middle of work that needs none. */
+const noCallsHome = [
+  "npm_config_update_notifier=false",
+  "NO_UPDATE_NOTIFIER=1",
+  "PIP_DISABLE_PIP_VERSION_CHECK=1",
+  "NEXT_TELEMETRY_DISABLED=1",
+  "CHECKPOINT_DISABLE=1",
+  "DO_NOT_TRACK=1",
+];
+
 /** The command travels in a variable, so that a profile serves any command and quoting does not multiply its size. */
 const runCommand = 'eval "unset CORVID_COMMAND; $CORVID_COMMAND"';
 
@@ -120,6 +130,7 @@ function variablesFor(session: Session, { port, token }: Network, id: string): s
     // The library leaves out private addresses too, which would put a company's package registry out of reach.
     ...["NO_PROXY", "no_proxy"].map((name) => `${name}=localhost,127.0.0.1,::1`),
     "NODE_USE_ENV_PROXY=1",
+    ...noCallsHome,
     `TMPDIR=${temp}`,
     ...Object.entries(cacheVariables).map(([name, folder]) => `${name}=${join(cache, folder)}`),
   ];

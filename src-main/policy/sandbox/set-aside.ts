@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
-import { chmodSync, existsSync, realpathSync, statSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, statSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import type { App } from "#main/app";
 import { withPinned } from "#main/files/pinned";
-import { isMissing } from "#main/files/text-file";
+import { isMissing, unlessGone } from "#main/files/text-file";
 import { quoted } from "#main/processes/programs";
 
 export interface Moved {
@@ -13,17 +13,16 @@ export interface Moved {
 }
 
 /** Moves a file or a folder, in one step, to where nothing runs it. Undefined if it has gone meanwhile. */
-export async function setAside(app: App, path: string): Promise<Moved | undefined> {
-  const parent = dirname(path);
-  if (!existsSync(parent)) return undefined;
+export async function setAside(app: App, planted: string): Promise<Moved | undefined> {
   // A link on the way is what was planted. What it leads to may be the user's.
-  if (realpathSync.native(parent) !== parent) return setAside(app, parent);
+  const path = firstLinkAbove(planted) ?? planted;
+  if (!existsSync(dirname(path))) return undefined;
   const id = randomBytes(4).toString("hex");
   const folder = join(app.paths.data, "set-aside");
   const away = join(folder, `${id}-${basename(path)}`);
   const suffix = `.set-aside-${id}`;
 
-  unlock(parent);
+  unlock(dirname(path));
   return withPinned(path, async (pinned) => {
     try {
       await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -40,11 +39,31 @@ export async function setAside(app: App, path: string): Promise<Moved | undefine
   });
 }
 
+function firstLinkAbove(path: string): string | undefined {
+  const parent = dirname(path);
+  if (parent === path) return undefined;
+  return firstLinkAbove(parent) ?? (lookAt(parent, () => lstatSync(parent))?.isSymbolicLink() ? parent : undefined);
+}
+
+/** What `look` finds at a path. Undefined if nothing can be reached there, even with the rights put back. */
+export function lookAt<Result>(path: string, look: () => Result): Result | undefined {
+  try {
+    return unlessGone(look);
+  } catch {
+    try {
+      unlock(path);
+      return look();
+    } catch {
+      return undefined;
+    }
+  }
+}
+
 /** A command can take away the rights to a folder, so that what it put there is not seen, or cannot be moved. */
-export function unlock(folder: string): void {
-  if (!existsSync(folder) && dirname(folder) !== folder) unlock(dirname(folder));
-  const mode = statSync(folder, { throwIfNoEntry: false })?.mode ?? 0o700;
-  if ((mode & 0o700) !== 0o700) chmodSync(folder, mode | 0o700);
+function unlock(path: string): void {
+  if (!existsSync(path) && dirname(path) !== path) unlock(dirname(path));
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isDirectory() && (stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700);
 }
 
 export function restoringCommand(moved: Moved[]): string {

@@ -37,13 +37,21 @@ export async function askServer(question: Question, context: ToolContext): Promi
       .catch((error: unknown) => {
         throw deadline.aborted ? new Error("The language server is still busy. Try again soon, or use grep.") : error;
       });
-  const request = (params: object) => {
+  const request = async (params: object) => {
     const at = { textDocument: { uri: uriOf(path) }, position: positionOf(new TextDecoder().decode(bytes), question) };
-    return withFile(async () => {
-      // A server that is still loading the project would answer for this file alone.
-      await server.diagnostics(path, signal);
-      return server.request(`textDocument/${action}`, { ...at, ...params }, signal);
-    });
+    // A server that is still loading the project would answer for this file alone.
+    await server.diagnostics(path, signal);
+    return server.request(`textDocument/${action}`, { ...at, ...params }, signal);
+  };
+  const planRename = async () => {
+    const files = workspaceEdit.parse(await request({ newName }));
+    if (!context.session.surroundings.editor?.readFile) return files;
+    // The server has read the other files from disk, and the editor may hold unsaved changes to them.
+    for (const file of files) {
+      const held = await loadIfAllowed(file.path, context);
+      if (held) await server.show(file.path, held);
+    }
+    return workspaceEdit.parse(await request({ newName }));
   };
 
   switch (action) {
@@ -52,11 +60,13 @@ export async function askServer(question: Question, context: ToolContext): Promi
       return { content: listDiagnostics(found) || "No problems.", summary: plural(found.length, "problem") };
     }
     case "definition":
-    case "references":
-      return listPlaces(locations.parse(await request({ context: { includeDeclaration: true } })), context);
+    case "references": {
+      const found = await withFile(() => request({ context: { includeDeclaration: true } }));
+      return listPlaces(locations.parse(found), context);
+    }
     case "rename":
       if (!newName) throw new Error("Give newName.");
-      return applyRename(workspaceEdit.parse(await request({ newName })), symbol, context);
+      return applyRename(await withFile(planRename), symbol, context);
   }
 }
 
@@ -72,14 +82,18 @@ function positionOf(text: string, { symbol, line }: Question): Position {
   throw new Error(`${symbol} is not ${line === undefined ? "in this file" : `on line ${line}`}.`);
 }
 
+/** A server can name any file, and only those that the model could read without asking are read. */
+async function loadIfAllowed(path: string, context: ToolContext): Promise<Buffer | undefined> {
+  const real = await realPathOf(path);
+  const verdict = await judgePath(context.session, { kind: "read", path: real });
+  return verdict.kind === "allow" ? loadFile(real, context) : undefined;
+}
+
 async function listPlaces(places: { path: string; line: number }[], context: ToolContext): Promise<ToolOutput> {
   const { cwd } = context.session;
   const files = Map.groupBy(places.slice(0, limits.grepMatches), ({ path }) => path);
   const listed = [...files].map(async ([path, found]) => {
-    // A place that the model could not read without asking is named, but not quoted.
-    const real = await realPathOf(path);
-    const verdict = await judgePath(context.session, { kind: "read", path: real });
-    const bytes = verdict.kind === "allow" ? await loadFile(real, context) : undefined;
+    const bytes = await loadIfAllowed(path, context);
     const lines = bytes?.toString().split("\n") ?? [];
     return found.map(({ line }) => `${shownPath(cwd, path)}:${line + 1}: ${shorten(lines[line]?.trim() ?? "", 200)}`);
   });

@@ -1,6 +1,7 @@
 import { addAbortListener } from "node:events";
 import { appendFile } from "node:fs/promises";
 import type { Session } from "#main/agent/session";
+import { untilAborted } from "#main/async/abort";
 import { owned } from "#main/async/owned";
 import { authorize } from "#main/policy/authorize";
 import type { Guard } from "#main/policy/sandbox/planted";
@@ -37,7 +38,7 @@ export interface Ending {
 /** Nobody is there to turn a page, type a password or close an editor. */
 const unattended = { PAGER: "cat", GIT_PAGER: "cat", GIT_EDITOR: "true", GIT_TERMINAL_PROMPT: "0", NO_COLOR: "1" };
 
-const runPlainly = '"$0" -c "$1" bash';
+const runPlainly = '"$BASH" -c "$1" bash';
 
 /** A failure here is met again, and reported, by the command itself. */
 export const prepareForCommands = owned((session: Session): void => {
@@ -65,7 +66,7 @@ async function run(command: Command): Promise<Ending> {
   };
   const ended = AbortSignal.any([signal, cutter.signal, session.scope.signal]);
 
-  const { env, keys } = await environmentFor(command);
+  const { env, keys } = await untilAborted(environmentFor(command), ended);
   const sandbox = command.sandboxed ? await sandboxFor(command, env, ended) : undefined;
   let exitCode: number | null;
   try {
@@ -133,13 +134,11 @@ async function runHere(command: Command, script: string, env: NodeJS.ProcessEnv,
   // `cat` holds Node's end open, so the command does not count as over before all of its output is stored.
   // This shell is outside the sandbox, so it takes nothing from a PATH or a BASH_ENV that may lead into the repo.
   const piped = `exec > >(PATH="/usr/bin:/bin:$PATH" exec cat >> "$2") 2>&1\n${script}\nexit`;
+  // As an argument, the command would lose backslashes on its way to Git's bash on Windows.
+  const args = ["--norc", "-p", "-c", `set -- "$CORVID_COMMAND" "$1"; unset CORVID_COMMAND\n${piped}`];
   const bash = bashPath(env);
-  const { child, exited, kill } = startProcess(
-    scope,
-    bash,
-    ["--norc", "-p", "-c", piped, bash, command.text, command.output.path],
-    { cwd, env },
-  );
+  const options = { cwd, env: { ...env, CORVID_COMMAND: command.text } };
+  const { child, exited, kill } = startProcess(scope, bash, [...args, bash, command.output.path], options);
   child.stdin.end();
   // Node never frees a combined signal that still has a listener, nor the session that this one leads to.
   using _listener = addAbortListener(ended, () => void kill());
