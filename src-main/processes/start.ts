@@ -16,7 +16,7 @@ const drainMs = 750;
 const onWindows = process.platform === "win32";
 
 /** Windows needs help to find `.cmd` shims such as `npx`, and to quote their arguments. */
-export const launch: typeof spawn = onWindows ? createRequire(import.meta.url)("cross-spawn") : spawn;
+export const launch: typeof spawn = onWindows ? createRequire(import.meta.url)("cross-spawn").spawn : spawn;
 
 /**
  * Starts a program. What it starts in turn ends when it exits, when `owner` closes, or when Corvid is killed.
