@@ -1,5 +1,5 @@
 import type { CommandArguments, CommandName, CommandOutput } from "#shared/commands";
-import type { Delta, ToolCall } from "#shared/content";
+import type { Delta, Image, ToolCall } from "#shared/content";
 import type { ContextEntry, EntryOf, Note, Outcome } from "#shared/entries";
 import type { SlashCommandInfo } from "#shared/features/sessions";
 import type { Connection } from "./agent/event-hub";
@@ -17,7 +17,11 @@ export type Handlers = {
 
 export interface SlashCommand extends SlashCommandInfo {
   /** Gives Markdown to show, or a prompt to send. What it throws is shown as the error. */
-  run(args: string, session: Session, signal: AbortSignal): Awaitable<{ show: string } | { prompt: string } | void>;
+  run(
+    args: string,
+    session: Session,
+    signal: AbortSignal,
+  ): Awaitable<{ show: string } | { prompt: string; images?: Image[] } | void>;
 }
 
 /** A section of the system prompt. `source` names it in the Context tab. */

@@ -50,6 +50,7 @@ export async function submit(session: Session, given: Message): Promise<void> {
     if (!result) return;
     if ("show" in result) return void (await session.append({ type: "notice", level: "result", text: result.show }));
     signal.throwIfAborted();
-    await session.send({ ...message, text: result.prompt, typed });
+    const images = result.images?.length ? [...(message.images ?? []), ...result.images] : message.images;
+    await session.send({ ...message, text: result.prompt, images, typed });
   });
 }

@@ -4,8 +4,8 @@ import type { AddressInfo } from "node:net";
 
 interface Redirect extends AsyncDisposable {
   url: string;
-  /** Waits for the browser to come back with an authorization code. */
-  code(signal: AbortSignal): Promise<string>;
+  /** Waits for the browser to come back with an authorization code, and perhaps the name of its issuer. */
+  answer(signal: AbortSignal): Promise<{ code: string; issuer: string | null }>;
 }
 
 /** Listens on this machine for the end of a sign-in. Port 0 takes any free one. */
@@ -29,13 +29,13 @@ export async function listenForRedirect(address: URL, state: string): Promise<Re
   url.port = String((server.address() as AddressInfo).port);
   return {
     url: url.href,
-    async code(signal) {
+    async answer(signal) {
       signal.throwIfAborted();
       signal.addEventListener("abort", () => arrival.resolve(undefined));
       const answer = await arrival.promise;
       if (!answer) throw new Error("The sign-in was not finished. Start it again.");
       const code = answer.get("code");
-      if (code) return code;
+      if (code) return { code, issuer: answer.get("iss") };
       throw new Error(`The sign-in was refused: ${answer.get("error_description") ?? answer.get("error")}`);
     },
     async [Symbol.asyncDispose]() {

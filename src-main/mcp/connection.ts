@@ -7,18 +7,23 @@ import * as mcp from "@modelcontextprotocol/sdk/types.js";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import type { Scope } from "#main/async/scope";
+import { whileBusy } from "#main/network/busy";
 import { startProcess } from "#main/processes/start";
 import { version } from "#main/version";
 import { messageOf } from "#shared/text";
 import { Deadline, longestTimerMs } from "./deadline";
 import type { Endpoint, LocalEndpoint, RemoteEndpoint } from "./definition";
 import { elicit } from "./elicitation";
-import { SessionExpired, SignInNeeded } from "./errors";
+import { Refused, SessionExpired, SignInNeeded } from "./errors";
 import { type List, lists, readList } from "./lists";
 import { noOffer, type Offer, type OfferedResource, type OfferedTool } from "./offer";
 import { ProcessTransport } from "./stdio";
+import { runsAsTask, runTask } from "./tasks";
 
 const farewellMs = 500;
+const otherVersion = /unsupported protocol version|protocol version is not supported/i;
+
+type Send<Result> = (options: RequestOptions, deadline: Deadline) => Promise<Result>;
 
 /** Who a request is made for, and so who is asked if the server has a question. */
 export interface Caller {
@@ -52,11 +57,18 @@ export class Connection {
 
   /** `endpoint` has its variables filled in and, if it is a program, its whole environment. */
   static async open(endpoint: Endpoint, options: ConnectionOptions): Promise<Connection> {
-    const connection = new Connection(options);
-    try {
+    const attempt = async () => {
+      const connection = new Connection(options);
       await connection.#start(endpoint);
       return connection;
+    };
+    try {
+      return await whileBusy(attempt, options.scope.signal);
     } catch (error) {
+      if (otherVersion.test(messageOf(error))) {
+        const message = `It speaks no version of MCP that Corvid does: the newest is ${mcp.LATEST_PROTOCOL_VERSION}.`;
+        throw new Error(message, { cause: error });
+      }
       if (endpoint.transport !== "http" || !speaksOnlySse(error)) throw error;
       return Connection.open({ ...endpoint, transport: "sse" }, options).catch((second: unknown) => {
         throw second instanceof SignInNeeded ? second : error;
@@ -88,8 +100,8 @@ export class Connection {
     const params = { name: tool.name, arguments: input };
     try {
       return await this.#request(caller, callMs, (options, deadline) =>
-        tool.execution?.taskSupport === "required"
-          ? this.#runTask(params, options, deadline, caller)
+        runsAsTask(this.#client, tool.execution?.taskSupport)
+          ? this.#runTask(params, deadline, caller)
           : this.#client.request({ method: "tools/call", params }, mcp.CallToolResultSchema, options),
       );
     } catch (error) {
@@ -243,32 +255,24 @@ export class Connection {
     return readList(list, fetchPage, log);
   }
 
-  /** Some tools run only as tasks, which are started and then polled. */
-  async #runTask(
-    params: mcp.CallToolRequest["params"],
-    options: RequestOptions,
-    deadline: Deadline,
-    caller: Caller,
-  ): Promise<mcp.CallToolResult> {
-    const { tasks } = this.#client.experimental;
-    let said: string | undefined;
-    for await (const step of tasks.callToolStream(params, mcp.CallToolResultSchema, { ...options, task: {} })) {
-      if (step.type === "result") return step.result;
-      if (step.type === "error") throw step.error;
-      const { taskId, statusMessage } = step.task;
-      if (step.type === "taskCreated")
-        deadline.signal.addEventListener("abort", () => void tasks.cancelTask(taskId).catch(() => {}));
-      if (statusMessage && statusMessage !== said) caller.progress?.(`${(said = statusMessage)}\n`);
+  #runTask(params: mcp.CallToolRequest["params"], deadline: Deadline, { progress }: Caller) {
+    const { signal } = deadline;
+    const report = (text: string) => {
       deadline.extend();
-    }
-    throw new Error("Its task ended without a result.");
+      progress?.(text);
+    };
+    return runTask(this.#client, params, {
+      signal,
+      request: (send) => this.#request({ signal, progress: report }, 0, send),
+      alive: (news) => (news ? report(`${news}\n`) : deadline.extend()),
+    });
   }
 
-  async #request<Result>(
-    caller: Caller,
-    ms: number,
-    send: (options: RequestOptions, deadline: Deadline) => Promise<Result>,
-  ): Promise<Result> {
+  #request<Result>(caller: Caller, ms: number, send: Send<Result>): Promise<Result> {
+    return whileBusy(() => this.#requestOnce(caller, ms, send), caller.signal);
+  }
+
+  async #requestOnce<Result>(caller: Caller, ms: number, send: Send<Result>): Promise<Result> {
     using deadline = new Deadline(ms, caller.signal);
     this.#requests.set(deadline, caller);
     const onprogress = ({ progress, total, message }: mcp.Progress) => {
@@ -292,5 +296,5 @@ export class Connection {
 
 /** How a server of the older HTTP transport turns down the newer one's handshake. */
 function speaksOnlySse(error: unknown): boolean {
-  return error instanceof Error && "code" in error && [400, 404, 405].includes(Number(error.code));
+  return error instanceof Refused && [400, 404, 405].includes(error.status);
 }

@@ -1,9 +1,13 @@
+/** Progress puts a deadline off only for this many times its length, so that no server holds a call for ever. */
+const mostLengths = 30;
+
 /** Aborts when its parent does, or after a stretch of silence. Time spent waiting for the user does not count. */
 export class Deadline implements Disposable {
   readonly #controller = new AbortController();
   readonly #ms: number;
   readonly #parent: AbortSignal;
   readonly #follow = () => this.#controller.abort(this.#parent.reason);
+  readonly #began = performance.now();
   #timer: NodeJS.Timeout | undefined;
   #holds = 0;
 
@@ -13,7 +17,7 @@ export class Deadline implements Disposable {
     this.#parent = parent;
     if (parent.aborted) this.#follow();
     parent.addEventListener("abort", this.#follow);
-    this.extend();
+    this.#restart();
   }
 
   /** Never aborts once disposed, as the SDK would then cancel a request that has been answered. */
@@ -22,6 +26,10 @@ export class Deadline implements Disposable {
   }
 
   extend(): void {
+    if (performance.now() - this.#began < this.#ms * mostLengths) this.#restart();
+  }
+
+  #restart(): void {
     clearTimeout(this.#timer);
     if (this.#ms === 0 || this.#holds > 0) return;
     const expire = () =>
@@ -34,12 +42,12 @@ export class Deadline implements Disposable {
   /** Stops the clock while `wait` runs. */
   async hold<Result>(wait: () => Promise<Result>): Promise<Result> {
     this.#holds++;
-    this.extend();
+    this.#restart();
     try {
       return await wait();
     } finally {
       this.#holds--;
-      this.extend();
+      this.#restart();
     }
   }
 

@@ -14,7 +14,7 @@ export async function elicit(
     const { message, requestedSchema: schema } = question;
     const answer = await session.ask({ kind: "form", title: `${server} asks`, message, schema }, signal);
     if (!answer) return { action: "cancel" };
-    // The SDK checks the values before it sends them.
+    // The SDK checks the values' types before it sends them.
     return answer.values
       ? { action: "accept", content: answer.values as ElicitResult["content"] }
       : { action: "decline" };

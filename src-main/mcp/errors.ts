@@ -1,4 +1,5 @@
 import { limits } from "#shared/limits";
+import { shorten } from "#shared/text";
 
 /** What a server said when it turned a request away for want of a token. */
 export interface Challenge {
@@ -16,6 +17,17 @@ export class SignInNeeded extends Error {
 export class SessionExpired extends Error {
   constructor() {
     super("It no longer knows this connection.");
+  }
+}
+
+/** An HTTP server's answer to a message that it did not take. */
+export class Refused extends Error {
+  constructor(
+    readonly status: number,
+    said: string,
+  ) {
+    // A proxy's refusal can be a whole web page.
+    super(`It answered ${status}${said ? `: ${shorten(said, 500)}` : "."}`);
   }
 }
 

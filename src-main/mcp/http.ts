@@ -3,11 +3,12 @@ import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { App } from "#main/app";
+import { busyFrom } from "#main/network/busy";
 import { unfitHeader, userFetch } from "#main/network/http";
 import { limits } from "#shared/limits";
 import { messageOf } from "#shared/text";
 import type { RemoteEndpoint } from "./definition";
-import { MessageTooLarge, SessionExpired, SignInNeeded } from "./errors";
+import { MessageTooLarge, Refused, SessionExpired, SignInNeeded } from "./errors";
 import { renewToken, storedToken } from "./oauth";
 
 /** A transport whose requests carry the user's token, and which tells `lost` when the server is out of reach. */
@@ -21,8 +22,8 @@ export function httpTransport(app: App, endpoint: RemoteEndpoint, lost: (reason:
   const guarded: FetchLike = async (target, init) => {
     try {
       const response = bounded(await send(target, init), lost);
-      const inSession = init?.method === "POST" && new Headers(init.headers).has("mcp-session-id");
-      if (inSession && (await saysExpired(response))) throw new SessionExpired();
+      const isRefused = init?.method === "POST" ? response.status >= 400 : response.status === 429;
+      if (isRefused) throw await refusalIn(response, new Headers(init?.headers).has("mcp-session-id"));
       return response;
     } catch (error) {
       const reason = error instanceof TypeError ? unreachable(url, error) : error;
@@ -38,9 +39,12 @@ export function httpTransport(app: App, endpoint: RemoteEndpoint, lost: (reason:
     : new StreamableHTTPClientTransport(url, options);
 }
 
-/** The specification asks for 404, and its reference server gives 400. */
-async function saysExpired(response: Response): Promise<boolean> {
-  return response.status === 404 || (response.status === 400 && /session/i.test(await response.clone().text()));
+async function refusalIn(response: Response, inSession: boolean): Promise<Error> {
+  const { status, headers } = response;
+  const said = (await response.text()).trim();
+  // The specification asks for 404, and its reference server gives 400.
+  if (inSession && (status === 404 || (status === 400 && /session/i.test(said)))) return new SessionExpired();
+  return busyFrom(status, headers.get("retry-after")) ?? new Refused(status, said);
 }
 
 function unreachable(url: URL, error: Error): Error {

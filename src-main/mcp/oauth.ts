@@ -1,10 +1,10 @@
 import { hash, randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { auth, type OAuthClientProvider } from "@modelcontextprotocol/sdk/client/auth.js";
+import { auth, type OAuthClientProvider, type OAuthDiscoveryState } from "@modelcontextprotocol/sdk/client/auth.js";
 import type { OAuthClientInformationMixed, OAuthTokens } from "@modelcontextprotocol/sdk/shared/auth.js";
 import type { App } from "#main/app";
 import { withLock } from "#main/files/lock";
-import { userFetch } from "#main/network/http";
+import { thisMachine, userFetch } from "#main/network/http";
 import { listenForRedirect } from "./callback";
 import type { OAuthOptions, RemoteEndpoint } from "./definition";
 import type { Challenge } from "./errors";
@@ -87,19 +87,42 @@ export async function signIn(
   await using redirect = await listenForRedirect(redirectAddress(options), state);
   // A registration names the port of its redirect, so each sign-in registers afresh.
   const account: Account = {};
+  let found: OAuthDiscoveryState | undefined;
   const provider = userProvider(account, options, {
     url: redirect.url,
     state,
     async open(page) {
       if (!isSecure(page)) throw new Error(`Its sign-in page is not on https: ${page.protocol}//${page.host}`);
+      requirePkce(found, options);
       account.scope = page.searchParams.get("scope") ?? undefined;
       await open(page.href);
     },
   });
+  // The code goes back to the authorization server that the user was sent to, whichever the MCP server names by then.
+  provider.saveDiscoveryState = (discovered) => void (found = discovered);
+  provider.discoveryState = () => found;
   await authorize(app, provider, endpoint, { ...challenge, scope });
-  const authorizationCode = await redirect.code(AbortSignal.any([signal, AbortSignal.timeout(signInMs)]));
-  await authorize(app, provider, endpoint, { ...challenge, scope, authorizationCode });
+  const { code, issuer } = await redirect.answer(AbortSignal.any([signal, AbortSignal.timeout(signInMs)]));
+  requireIssuer(found, issuer);
+  await authorize(app, provider, endpoint, { ...challenge, scope, authorizationCode: code });
   await saveAccount(app, endpoint, account);
+}
+
+/** Some servers use PKCE without saying so. Whoever has registered a client with one has chosen to trust it. */
+function requirePkce(found: OAuthDiscoveryState | undefined, { clientId }: OAuthOptions): void {
+  const metadata = found?.authorizationServerMetadata;
+  if (!metadata || metadata.code_challenge_methods_supported || clientId) return;
+  throw new Error(
+    `${metadata.issuer} does not say that it supports PKCE, which MCP requires. If it does, register a client there and set "oauth.clientId".`,
+  );
+}
+
+/** A code that another authorization server issued must not be handed to this one (RFC 9207). */
+function requireIssuer(found: OAuthDiscoveryState | undefined, issuer: string | null): void {
+  const metadata = found?.authorizationServerMetadata;
+  if (!metadata || issuer === metadata.issuer) return;
+  if (issuer === null && Reflect.get(metadata, "authorization_response_iss_parameter_supported") !== true) return;
+  throw new Error(`The sign-in did not come back from ${metadata.issuer}, so it was not used.`);
 }
 
 function authorize(
@@ -111,12 +134,18 @@ function authorize(
   return auth(provider, {
     ...request,
     serverUrl: endpoint.url,
-    fetchFn: (url, init) => userFetch(app, url, { ...init, signal: AbortSignal.timeout(requestMs) }),
+    async fetchFn(url, init) {
+      const address = new URL(url);
+      // What is posted holds a code, a token or a secret.
+      if (init?.method === "POST" && !isSecure(address))
+        throw new Error(`Its authorization server is not on https: ${address.origin}`);
+      return userFetch(app, url, { ...init, signal: AbortSignal.timeout(requestMs) });
+    },
   });
 }
 
 function isSecure({ protocol, hostname }: URL): boolean {
-  return protocol === "https:" || (protocol === "http:" && ["localhost", "127.0.0.1", "[::1]"].includes(hostname));
+  return protocol === "https:" || (protocol === "http:" && thisMachine.includes(hostname));
 }
 
 function redirectAddress({ redirectUri, callbackPort = 0, callbackPath = "/callback" }: OAuthOptions): URL {

@@ -1,5 +1,5 @@
 import type { SlashCommand } from "#main/feature";
-import { textOf } from "#shared/text";
+import { limits } from "#shared/limits";
 import { contentOf } from "./content";
 import type { OfferedPrompt } from "./offer";
 import type { McpServer } from "./server";
@@ -21,7 +21,10 @@ export function promptCommands(server: McpServer): SlashCommand[] {
         const { messages } = await server.request(caller, (connection) =>
           connection.getPrompt(prompt.name, values, caller),
         );
-        return { prompt: messages.map(({ content }) => textOf([contentOf(content)]) || "[image]").join("\n\n") };
+        const parts = messages.map(({ content }) => contentOf(content));
+        const texts = parts.flatMap((part) => (part.type === "text" ? part.text : []));
+        const images = parts.filter((part) => part.type === "image").slice(0, limits.imagesPerPrompt);
+        return { prompt: texts.join("\n\n"), images };
       },
     };
   });

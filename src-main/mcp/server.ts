@@ -220,7 +220,6 @@ export class McpServer {
 
   #enter(status: McpStatus, error?: string, connection?: Connection): void {
     this.status = status;
-    // A proxy's refusal can be a whole web page.
     this.error = error && shorten(error, errorChars);
     this.since = Date.now();
     this.#connection = connection;

@@ -114,7 +114,7 @@ async function parseFile({ path, text }: McpFile): Promise<Config> {
   if (basename(path) === ".claude.json") return parseStrictly(text);
   const config = await parseJson(text);
   if (!basename(path).includes("mcp") || entriesOf(config)) return config;
-  const misplaced = Object.keys(config).find((key) => isMap(config[key]));
+  const misplaced = Object.keys(config).find((key) => isMap(config[key]) || key === "command" || key === "url");
   if (misplaced === undefined) return config;
   throw new Error(`It has "${misplaced}" but no "mcpServers". Servers go under that key, by name.`);
 }

@@ -105,6 +105,8 @@ test.for([
     '{"McpServer": {"a": {"command": "x"}}}',
     'mcp.json: It has "McpServer" but no "mcpServers". Servers go under that key, by name.',
   ],
+  ['{"notes": {"command": "x"}}', expect.stringContaining('It has "notes" but no "mcpServers"')],
+  ['{"command": "x", "args": []}', expect.stringContaining('It has "command" but no "mcpServers"')],
 ])("a broken file is named with its fault: %s", async ([text, problem]) => {
   expect(await read("mcp.json", text)).toEqual({ servers: [], problems: [problem] });
 });

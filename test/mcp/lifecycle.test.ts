@@ -233,3 +233,35 @@ test("arguments with names or types that a provider would refuse are offered pla
     required: ["_top2"],
   });
 });
+
+const asTask = {
+  tools: [{ name: "build", execution: { taskSupport: "required" } }],
+  capabilities: { tasks: { cancel: {}, requests: { tools: { call: {} } } } },
+};
+
+test("a task that fails tells the model why, and a server without tasks is called plainly", async () => {
+  const corvid = await startWith({ s: odd({ ...asTask, taskStatus: "failed" }), plain: odd({ tools: asTask.tools }) });
+
+  expect(await corvid.use("mcp__s_build")).toMatchObject({ isError: true, text: "The disk is full." });
+  expect((await corvid.use("mcp__plain_build")).text).toBe("odd ran build");
+});
+
+test("Stop cancels a task and the poll under way, and none of those that were answered", async () => {
+  const server = watched({ ...asTask, taskStatus: "working" });
+  const corvid = await startWith({ s: server.entry });
+  corvid.model.script(call("mcp__s_build"));
+  await corvid.send("Go");
+  await expect.poll(server.methods).toHaveLength(5);
+  await corvid.call("session.stop", { sessionId: corvid.sessionId });
+
+  await expect.poll(() => server.methods().slice(5).sort()).toEqual(["notifications/cancelled", "tasks/cancel"]);
+});
+
+test("a prompt's image reaches the model", async () => {
+  const corvid = await startWith({ s: odd({ prompts: [{ name: "review" }], capabilities: { prompts: {} } }) });
+  await corvid.reach("s", "connected");
+  corvid.model.script("Fine.");
+  await corvid.chat("/s:review");
+
+  expect(corvid.model.requests[0].said).toContain("Review this.\n[image_url]");
+});

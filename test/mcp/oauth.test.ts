@@ -10,13 +10,18 @@ async function startServer() {
   return server;
 }
 
-async function startSignedIn() {
+async function startSignedOut(entry) {
   const server = await startServer();
-  const corvid = await startWith({ s: { url: server.url } });
+  const corvid = await startWith({ s: { url: server.url, ...entry } });
   await corvid.reach("s", "needsSignIn");
   corvid.app.host.openUrl = async (url) => void (await fetch(url));
-  await corvid.mcp("signIn", { name: "s" });
-  return { server, corvid };
+  return { server, corvid, signIn: () => corvid.mcp("signIn", { name: "s" }) };
+}
+
+async function startSignedIn() {
+  const started = await startSignedOut();
+  await started.signIn();
+  return started;
 }
 
 test("signing in through the browser stores a token that outlives a restart and never reaches a client", async () => {
@@ -85,4 +90,34 @@ test("a configured token is sent as it is, and a reply past the limit is cut off
   expect((await corvid.server("broken")).error).toBe(
     "Its Key header holds a line break or another character that HTTP forbids.",
   );
+});
+
+test.for([
+  [{ metadata: { code_challenge_methods_supported: undefined } }, "does not say that it supports PKCE"],
+  [{ redirect: "&iss=another" }, "did not come back from"],
+  [{ metadata: { authorization_response_iss_parameter_supported: true } }, "did not come back from"],
+])("sign-in %#: no code is redeemed where it could be stolen", async ([quirks, message]) => {
+  const { server, signIn } = await startSignedOut();
+  Object.assign(server.quirks, quirks);
+
+  await expect(signIn()).rejects.toThrow(message);
+  expect(server.state.signIns).toBe(0);
+});
+
+test("a code is not sent over plain http to what may be another machine", async () => {
+  const { server, signIn } = await startSignedOut();
+  // The same server, under a name that Corvid does not take for this machine.
+  server.quirks.metadata = { token_endpoint: `${server.origin.replace("127.0.0.1", "[::ffff:127.0.0.1]")}/token` };
+
+  await expect(signIn()).rejects.toThrow("is not on https");
+  expect(server.state.signIns).toBe(0);
+});
+
+test("a registered client may sign in where PKCE goes unsaid, and the issuer may name itself", async () => {
+  const { server, corvid, signIn } = await startSignedOut({ oauth: { clientId: "mine" } });
+  server.quirks.metadata = { code_challenge_methods_supported: undefined };
+  server.quirks.redirect = `&iss=${server.origin}`;
+  await signIn();
+
+  expect(await corvid.server("s")).toMatchObject({ status: "connected", signedIn: true });
 });

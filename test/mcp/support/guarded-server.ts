@@ -10,6 +10,9 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 export async function startGuardedServer() {
   const state = { access: "", refresh: "", signIns: 0, refreshes: 0, spentRefreshes: 0, session: "", calls: 0 };
 
+  /** Changes to its metadata, what its sign-in page adds to the redirect, and answers to give in place of its own. */
+  const quirks = { metadata: {}, redirect: "", refusals: [], refused: 0 };
+
   async function handle(request: IncomingMessage, response: ServerResponse) {
     const { pathname, searchParams } = new URL(request.url ?? "", origin);
     const reply = (body: object, status = 200) =>
@@ -25,13 +28,14 @@ export async function startGuardedServer() {
         ...endpoints,
         response_types_supported: ["code"],
         code_challenge_methods_supported: ["S256"],
+        ...quirks.metadata,
       });
     }
     if (pathname === "/register") return reply({ ...JSON.parse(await text(request)), client_id: "corvid" }, 201);
     if (pathname === "/authorize") {
       return response
         .writeHead(302, {
-          location: `${searchParams.get("redirect_uri")}?code=granted&state=${searchParams.get("state")}`,
+          location: `${searchParams.get("redirect_uri")}?code=granted&state=${searchParams.get("state")}${quirks.redirect}`,
         })
         .end();
     }
@@ -47,6 +51,8 @@ export async function startGuardedServer() {
     }
     if (pathname !== "/mcp") return reply({}, 404);
     if (request.method !== "POST") return reply({}, 405);
+    const refusal = quirks.refusals.shift();
+    if (refusal) return (quirks.refused++, response.writeHead(refusal.status, refusal.headers).end(refusal.body));
     if (!state.access || request.headers.authorization !== `Bearer ${state.access}`) return reply({}, 401);
 
     if ((request.headers["mcp-session-id"] ?? state.session) !== state.session) return reply({}, 404);
@@ -63,5 +69,5 @@ export async function startGuardedServer() {
   const server = createServer(handle).listen(0, "127.0.0.1");
   await once(server, "listening");
   const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return { url: `${origin}/mcp`, state, close: () => server.close().closeAllConnections() };
+  return { url: `${origin}/mcp`, origin, state, quirks, close: () => server.close().closeAllConnections() };
 }

@@ -13,6 +13,7 @@ const record = (event) => options.journal && appendFileSync(options.journal, `${
 const text = (words) => ({ content: [{ type: "text", text: words }] });
 const never = new Promise(() => {});
 const asked = new Map();
+let polls = 0;
 
 function generatedTools(count) {
   const verbs = ["list", "create", "update", "delete", "archive", "search", "export", "approve", "merge", "assign"];
@@ -49,6 +50,11 @@ function ask(method, params) {
   const id = `ask-${asked.size}`;
   send({ id, method, params });
   return new Promise((resolve) => asked.set(id, resolve));
+}
+
+function taskIn(status) {
+  const now = new Date().toISOString();
+  return { taskId: "t", status, createdAt: now, lastUpdatedAt: now, ttl: null, pollInterval: 5 };
 }
 
 const calls = {
@@ -102,8 +108,20 @@ const methods = {
       nextCursor: options.stuckCursor ?? (end < tools.length ? String(end) : undefined),
     };
   },
-  "tools/call": ({ name, arguments: input }) =>
-    Object.hasOwn(calls, name) ? calls[name](input) : text(`${label} ran ${name}`),
+  "tools/call"({ name, arguments: input, task }) {
+    if (task) return { task: taskIn("working") };
+    return Object.hasOwn(calls, name) ? calls[name](input) : text(`${label} ran ${name}`);
+  },
+  "tasks/get": () => (++polls > 3 ? never : taskIn(options.taskStatus)),
+  "tasks/cancel": () => taskIn("cancelled"),
+  "tasks/result": () => ({ ...text("The disk is full."), isError: true }),
+  "prompts/list": options.prompts && (() => ({ prompts: options.prompts })),
+  "prompts/get": () => ({
+    messages: [text("Review this.").content[0], calls.pictures().content[0]].map((content) => ({
+      role: "user",
+      content,
+    })),
+  }),
 };
 
 const sleeper = options.startsChild && spawn("sleep", ["600"], { stdio: "ignore" });
@@ -115,7 +133,7 @@ if (options.exitCode) process.exit(options.exitCode);
 const input = createInterface({ input: process.stdin }).on("line", async (line) => {
   const { id, method, params, result } = JSON.parse(line);
   if (!method) return asked.get(id)(result);
-  if (method === "tools/call" || method === "notifications/cancelled") record({ method });
+  if (/^(tools\/call|notifications\/cancelled|tasks\/)/.test(method)) record({ method });
   if (id === undefined) return undefined;
   if (!methods[method]) return send({ id, error: { code: -32601, message: "Method not found" } });
   return send({ id, result: await methods[method](params ?? {}) });

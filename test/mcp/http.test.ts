@@ -1,0 +1,56 @@
+import { expect, onTestFinished, test } from "vitest";
+import { call } from "../support/model.ts";
+import { startGuardedServer } from "./support/guarded-server.ts";
+import { startWith } from "./support/servers.ts";
+
+const busy = (status, seconds) => ({ status, headers: { "retry-after": seconds } });
+
+/** `refusals` are the server's first answers. */
+async function start(...refusals) {
+  const { url, state, quirks, close } = await startGuardedServer();
+  onTestFinished(close);
+  state.access = "token";
+  quirks.refusals = refusals;
+  return { state, quirks, corvid: await startWith({ s: { url, headers: { Authorization: "Bearer token" } } }) };
+}
+
+test("a server that is busy is tried again, at the handshake and in a call, which runs once", async () => {
+  const { corvid, state, quirks } = await start(busy(429, "0"), busy(503, "0"));
+  await corvid.reach("s", "connected");
+  quirks.refusals = [{ status: 429 }, busy(503, "0")];
+
+  expect([(await corvid.use("mcp__s_whoami")).text, state.calls, quirks.refused]).toEqual(["signed in", 1, 4]);
+});
+
+test.for([
+  [busy(429, "0"), 4, "It is busy, or is limiting your requests. Try again later."],
+  [busy(429, "3600"), 1, "It is busy, or is limiting your requests. Try again in 3600 s."],
+  [{ status: 503 }, 1, "It answered 503."],
+  [{ status: 403, body: "Not your project" }, 1, "It answered 403: Not your project"],
+])("refusal %#: the model is told, and the server stays connected", async ([refusal, requests, message]) => {
+  const { corvid, quirks } = await start();
+  await corvid.reach("s", "connected");
+  quirks.refusals = Array.from({ length: 9 }, () => refusal);
+
+  expect([(await corvid.use("mcp__s_whoami")).text, quirks.refused]).toEqual([`MCP server s: ${message}`, requests]);
+  expect((await corvid.server("s")).status).toBe("connected");
+});
+
+test("a call that is stopped while it waits for a busy server is never made", async () => {
+  const { corvid, state, quirks } = await start();
+  await corvid.reach("s", "connected");
+  quirks.refusals = [busy(429, "50")];
+  corvid.model.script(call("mcp__s_whoami"));
+  await corvid.send("Go");
+  await expect.poll(() => quirks.refused).toBe(1);
+  await corvid.call("session.stop", { sessionId: corvid.sessionId });
+
+  expect([(await corvid.wait()).status, state.calls]).toEqual(["stopped", 0]);
+});
+
+test("a server that speaks only a later MCP is named as that", async () => {
+  const error = { code: -32022, message: "Unsupported protocol version", data: { supported: ["2026-07-28"] } };
+  const { corvid } = await start({ status: 400, body: JSON.stringify({ jsonrpc: "2.0", id: 0, error }) });
+
+  expect((await corvid.reach("s", "failed")).error).toMatch(/^It speaks no version of MCP that Corvid does/);
+});
