@@ -1,3 +1,4 @@
+import { realpath } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import * as acp from "@agentclientprotocol/sdk";
 import type { Core } from "#main/core";
@@ -38,10 +39,13 @@ export async function serveAcp(core: Core, stream: acp.Stream, options: SessionO
 
   /** Opens a stored session afresh, since the editor may have brought other servers this time. */
   async function reopen(client: acp.AgentContext, { sessionId, cwd, mcpServers }: acp.ResumeSessionRequest) {
-    absolute(cwd);
+    const folder = await realpath(absolute(cwd)).catch(() => cwd);
     const servers = serversFrom(mcpServers);
     const info = await app.log.info(sessionId).catch(() => undefined);
     if (!info || info.parentId) throw acp.RequestError.sessionNotFound(sessionId);
+    // The editor would show one folder while the agent changed another.
+    if (folder !== info.folder)
+      throw acp.RequestError.invalidParams(undefined, `That session works in ${info.folder}. Open it from there.`);
     await close(sessionId);
     const session = await EditorSession.start(core, { client, can }, servers, (given) =>
       app.sessions.open(sessionId, given),

@@ -19,8 +19,10 @@ export function messageFrom(blocks: ContentBlock[]): { text: string; images: Ima
       const place = placeOf(block.resource.uri);
       words.push(place);
       attached.push(`<file path=${JSON.stringify(place)}>\n${block.resource.text}\n</file>`);
-    } else {
+    } else if (block.resource.mimeType?.startsWith("image/")) {
       images.push(imageFrom(block.resource.blob, block.resource.mimeType));
+    } else {
+      words.push(placeOf(block.resource.uri));
     }
   }
   const sentence = words.reduce(

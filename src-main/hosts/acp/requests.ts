@@ -2,6 +2,7 @@ import {
   CreateElicitationResponse,
   type ElicitationSchema,
   type PermissionOption,
+  type SessionUpdate,
   type ToolCall,
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
@@ -55,8 +56,10 @@ async function approve(asking: Asking, request: RequestOf<"approval">): Promise<
   // The editor has not been told of a subagent's calls, so theirs get a card of their own.
   const choice = askedBy
     ? await chooseApart(asking, { ...card, toolCallId: request.id, title: `${askedBy} asks: ${headline}` }, options)
-    : await choose(asking, { ...card, toolCallId: callId, title: headline }, options);
-  return choice === "once" || choice === "always" ? choice : "deny";
+    : await choose(asking, { ...card, toolCallId: callId, title: headline, status: "pending" }, options);
+  if (choice !== "once" && choice !== "always") return "deny";
+  if (!askedBy) await tell(asking, { sessionUpdate: "tool_call_update", toolCallId: callId, status: "in_progress" });
+  return choice;
 }
 
 async function answerQuestion(
@@ -104,17 +107,14 @@ async function choose({ client, sessionId, signal }: Asking, toolCall: ToolCallU
 
 /** ACP ties every choice to a tool call, so one that has none is given one, and that is ended afterwards. */
 async function chooseApart(asking: Asking, card: Omit<ToolCall, "status">, options: PermissionOption[]) {
-  const { client, sessionId } = asking;
-  await client.notify("session/update", {
-    sessionId,
-    update: { sessionUpdate: "tool_call", ...card, status: "pending" },
-  });
+  await tell(asking, { sessionUpdate: "tool_call", ...card, status: "pending" });
   const choice = await choose(asking, card, options);
   const isAllowed = options.some(({ optionId, kind }) => optionId === choice && kind.startsWith("allow"));
   const status = isAllowed ? "completed" : "failed";
-  await client.notify("session/update", {
-    sessionId,
-    update: { sessionUpdate: "tool_call_update", toolCallId: card.toolCallId, status },
-  });
+  await tell(asking, { sessionUpdate: "tool_call_update", toolCallId: card.toolCallId, status });
   return choice;
+}
+
+function tell({ client, sessionId }: Asking, update: SessionUpdate): Promise<void> {
+  return client.notify("session/update", { sessionId, update });
 }

@@ -95,6 +95,7 @@ function callOf(call: ToolCall, cwd: string): SessionUpdate {
     sessionUpdate: "tool_call",
     toolCallId: call.id,
     title: `${verb} ${target}`.trim(),
+    name: call.name,
     kind: kindOf(call.name),
     status: "in_progress",
     rawInput: call.input,

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { RequestError } from "@agentclientprotocol/sdk";
 import { expect, test } from "vitest";
 import { odd } from "../../mcp/support/entries.ts";
 import { watched } from "../../mcp/support/servers.ts";
@@ -48,7 +49,7 @@ test("an edit session goes through the editor's buffers, formatter, permission p
     { sessionUpdate: "plan", entries: [{ content: "Fix the sum", priority: "medium", status: "in_progress" }] },
   ]);
   expect(editor.updates("tool_call").slice(1)).toMatchObject([
-    { title: "Read sum.js", kind: "read", locations: [{ path }] },
+    { title: "Read sum.js", name: "read", kind: "read", locations: [{ path }] },
     { title: "Edit sum.js", kind: "edit" },
     { title: "Run grep -c + sum.js && echo checked", kind: "execute" },
   ]);
@@ -64,6 +65,10 @@ test("an edit session goes through the editor's buffers, formatter, permission p
   ]);
   const [editing, running] = editor.paramsOf("session/request_permission");
   expect([editing.toolCall.content[1].path, running.toolCall.kind]).toEqual([path, "execute"]);
+  const ofEdit = editor
+    .updates("tool_call_update")
+    .filter(({ toolCallId }) => toolCallId === editing.toolCall.toolCallId);
+  expect([editing.toolCall, ...ofEdit].map(({ status }) => status)).toEqual(["pending", "in_progress", "completed"]);
   expect(editor.paramsOf("terminal/create")).toMatchObject([
     {
       command: expect.stringMatching(/bash$/),
@@ -174,6 +179,22 @@ test("a prompt mid-turn is refused as busy, and a cancel kills and releases the 
     .toEqual([1, 1]);
 });
 
+test.each(["wait_for_exit", "output"])(
+  "a terminal whose %s fails is released, and the model is told",
+  async (method) => {
+    const editor = await startEditor({ can: fullEditor, flags: yolo });
+    editor.failing = (asked) =>
+      asked === method ? Promise.reject(new RequestError(-32603, "The panel closed")) : undefined;
+    editor.model.script(call("bash", { command: "true" }), "It failed.");
+    const sessionId = await editor.newSession();
+
+    expect(await editor.prompt(sessionId, "Run it")).toBe("end_turn");
+    expect(editor.paramsOf("terminal/release")).toEqual([{ sessionId, terminalId: "0" }]);
+    expect(editor.model.requests[1].results).toEqual([expect.stringContaining("The panel closed")]);
+    expect(editor.updates("tool_call_update").at(-1).status).toBe("failed");
+  },
+);
+
 test("a provider's failure is the prompt's error, and is told exactly once", async () => {
   const editor = await startEditor();
   editor.model.script({ status: 400, error: "The moon is down" }, { text: "Half a", finish: "length" });
@@ -230,6 +251,10 @@ test("a session is listed, here and in the desktop app, and loads with its histo
     sessions: [{ sessionId, cwd: editor.repo }],
   });
   expect(await editor.agent.request("session/list", { cwd: editor.home })).toEqual({ sessions: [] });
+  await expect(editor.agent.request("session/resume", { sessionId, cwd: editor.home })).rejects.toMatchObject({
+    code: -32602,
+    message: expect.stringContaining(`That session works in ${editor.repo}.`),
+  });
   await editor.agent.request("session/load", {
     sessionId,
     cwd: editor.repo,
@@ -278,12 +303,13 @@ test("slash commands are announced and run, and attachments reach the model", as
   const prompt = [
     { type: "text", text: "Explain" },
     { type: "resource", resource: { uri: `${pathToFileURL(path)}#L1:2`, text: "let a;" } },
+    { type: "resource", resource: { uri: "https://example.com/a.pdf", mimeType: "application/pdf", blob: "aGk=" } },
     { type: "image", mimeType: "image/png", data: "aGk=" },
   ];
   editor.model.script("It declares a.");
   await editor.agent.request("session/prompt", { sessionId, prompt });
   expect(editor.model.requests[0].text).toContain(
-    `Explain ${path}#L1:2\n\n<file path="${path}#L1:2">\nlet a;\n</file>`,
+    `Explain ${path}#L1:2 https://example.com/a.pdf\n\n<file path="${path}#L1:2">\nlet a;\n</file>`,
   );
   expect(editor.model.requests[0].text).toContain("[image_url]");
 

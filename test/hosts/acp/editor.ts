@@ -53,6 +53,8 @@ export async function startEditor({ place, can = {}, flags = {}, ...options } = 
     /** Gives the id of the option to choose. */
     choose: () => "once",
     fillIn: () => ({}),
+    /** May give a rejection, in place of the answer to a `terminal/` method. */
+    failing: () => undefined,
     updates: (kind) =>
       paramsOf("session/update")
         .map(({ update }) => update)
@@ -96,8 +98,14 @@ function clientFor(editor) {
       });
       return { terminalId: String(terminals.push(terminal) - 1) };
     })
-    .onRequest("terminal/wait_for_exit", ({ params }) => terminals[params.terminalId].exit)
-    .onRequest("terminal/output", ({ params }) => ({ output: terminals[params.terminalId].output, truncated: false }))
+    .onRequest(
+      "terminal/wait_for_exit",
+      ({ params }) => editor().failing("wait_for_exit") ?? terminals[params.terminalId].exit,
+    )
+    .onRequest(
+      "terminal/output",
+      ({ params }) => editor().failing("output") ?? { output: terminals[params.terminalId].output, truncated: false },
+    )
     .onRequest("terminal/kill", ({ params }) => void terminals[params.terminalId].child.kill())
     .onRequest("terminal/release", () => {});
 }
