@@ -3,9 +3,13 @@ import { join } from "node:path";
 import { text as readText } from "node:stream/consumers";
 import * as z from "zod";
 import type { App } from "#main/app";
+import { busyFrom, whileBusy } from "#main/network/busy";
 import { send } from "#main/network/http";
 import type { Settings } from "#shared/settings";
 import { jsonIn, messageOf, shorten } from "#shared/text";
+
+/** The most that every one of its lists allows. */
+export const pageSize = 100;
 
 /** `status` is absent when no answer came. */
 export class HindsightError extends Error {
@@ -47,7 +51,9 @@ export class Client {
 
   async request<Result>(method: string, path: string, result: z.ZodType<Result>, call: Call): Promise<Result> {
     const { status, json } = await this.#exchange(method, path, call);
-    if (status === 401 || status === 403) {
+    const detail = failure.safeParse(json).data?.detail;
+    // A 403 with a reason is about something else, such as a quota.
+    if (status === 401 || (status === 403 && !detail)) {
       const problem = this.token ? "refused the token" : "needs a token";
       throw new HindsightError(
         `Hindsight at ${this.url} ${problem}. Set it in Settings > Memory or HINDSIGHT_API_TOKEN.`,
@@ -55,8 +61,8 @@ export class Client {
       );
     }
     if (status >= 300) {
-      const detail = failure.safeParse(json).data?.detail ?? "Check the server and its address in Settings > Memory.";
-      throw new HindsightError(`Hindsight answered ${status}: ${shorten(detail, 300)}`, status);
+      const said = detail ?? "Check the server and its address in Settings > Memory.";
+      throw new HindsightError(`Hindsight answered ${status}: ${shorten(said, 300)}`, status);
     }
     const parsed = result.safeParse(json);
     if (parsed.success) return parsed.data;
@@ -64,6 +70,24 @@ export class Client {
       `${this.url} did not answer as Hindsight does. Check the address in Settings > Memory.`,
       status,
     );
+  }
+
+  /** Every item of a paged list, which holds them under `key`. A bank that is missing has none. */
+  async list<Item>(path: string, item: z.ZodType<Item>, { signal, query }: Call, key = "items"): Promise<Item[]> {
+    // A server that does not page its banks gives no total.
+    const page = z
+      .looseObject({ total: z.number().default(0) })
+      .transform((answer) => ({ total: answer.total, items: answer[key] }))
+      .pipe(z.object({ total: z.number(), items: z.array(item) }));
+    const all: Item[] = [];
+    for (;;) {
+      const { items, total } = await this.request("GET", path, page, {
+        signal,
+        query: { ...query, offset: all.length, limit: pageSize },
+      }).catch(orIfMissing({ items: [], total: 0 }));
+      all.push(...items);
+      if (items.length === 0 || all.length >= total) return all;
+    }
   }
 
   async #exchange(method: string, path: string, { signal, query = {}, body, timeout }: Call) {
@@ -85,12 +109,20 @@ export class Client {
     };
     const started = performance.now();
     let status: number | undefined;
-    try {
+    const attempt = async () => {
+      status = undefined;
       const response = await send(this.app, address, outgoing);
+      const json = jsonIn(await readText(response.body));
       status = response.status;
-      return { status, json: jsonIn(await readText(response.body)) };
+      const busy = busyFrom(status, response.headers.get("retry-after"));
+      if (busy) throw busy;
+      return { status, json };
+    };
+    try {
+      return await whileBusy(attempt, outgoing.signal);
     } catch (error) {
       signal.throwIfAborted();
+      if (status) throw new HindsightError(`Hindsight at ${this.url} is busy (${status}). Try again later.`, status);
       // A header error would quote the token.
       const cause = error instanceof TypeError ? "the token is not valid in a header" : codeOf(error);
       const reason = deadline.aborted ? `no answer in ${timeoutMs / 1000} s` : cause;

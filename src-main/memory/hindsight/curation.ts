@@ -4,7 +4,7 @@ import type { App } from "#main/app";
 import type { MemoryRef } from "../backend";
 import { type Bank, isInScope, tagFilter } from "./addressing";
 import { bankPath, type Client, hasStatus, orIfMissing } from "./client";
-import { type Fact, fact, isObservation, listFacts } from "./facts";
+import { fact, isObservation } from "./facts";
 import { clearMentalModels } from "./mental-models";
 import { isUnderWay, operationState } from "./operations";
 
@@ -55,9 +55,8 @@ export async function correct(
   if (await get(memory.id)) return void (await patch(memory.id, text));
 
   // The server has read its document again since, and the same words now have another id.
-  const facts: Fact[] = document
-    ? (await listFacts(client, bank, { document_id: document, limit: 1000 }, signal)).items
-    : [];
+  const query = { document_id: document, ...tagFilter(bank) };
+  const facts = document ? await client.list(bankPath(bank.bank, "memories", "list"), fact, { signal, query }) : [];
   const heirs = facts.filter((each) => each.text.includes(memory.text));
   if (heirs.length === 0)
     throw new Error("Hindsight has since reworded or dropped this memory. Search for it in the Memory tab.");
@@ -93,23 +92,14 @@ export async function clear(client: Client, bank: Bank, signal: AbortSignal): Pr
   if (bank.exclusive) {
     await remove("memories");
   } else {
-    for (const { id, tags, document_metadata } of await listDocuments(client, bank, signal)) {
+    const documents = await client.list(bankPath(bank.bank, "documents"), listedDocument, {
+      signal,
+      query: tagFilter(bank),
+    });
+    for (const { id, tags, document_metadata } of documents) {
       const { project } = document_metadata;
       if (project ? project === bank.project : bank.tag && tags.includes(bank.tag.name)) await remove("documents", id);
     }
   }
   await clearMentalModels(client, bank, signal);
-}
-
-async function listDocuments(client: Client, bank: Bank, signal: AbortSignal) {
-  const page = z.object({ items: z.array(listedDocument) });
-  const documents: z.infer<typeof listedDocument>[] = [];
-  for (;;) {
-    const query = { offset: documents.length, limit: 100, ...tagFilter(bank) };
-    const { items } = await client
-      .request("GET", bankPath(bank.bank, "documents"), page, { signal, query })
-      .catch(orIfMissing({ items: [] }));
-    documents.push(...items);
-    if (items.length < query.limit) return documents;
-  }
 }

@@ -28,7 +28,7 @@ export const fact = z.object({
   metadata: metadata.catch({}),
   source_memory_ids: z.array(z.string()).catch([]),
 });
-export type Fact = z.infer<typeof fact>;
+type Fact = z.infer<typeof fact>;
 
 export const isObservation = ({ type, fact_type }: Fact) => (type ?? fact_type) === "observation";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { MentalModel } from "#shared/features/memory";
 import { type Bank, isInScope } from "./addressing";
-import { bankPath, type Client, orIfMissing } from "./client";
+import { bankPath, type Client } from "./client";
 
 const listed = z.object({
   id: z.string(),
@@ -13,12 +13,8 @@ const listed = z.object({
 });
 
 async function fetchAll(client: Client, bank: Bank, signal: AbortSignal) {
-  const { items } = await client
-    .request("GET", bankPath(bank.bank, "mental-models"), z.object({ items: z.array(listed) }), {
-      signal,
-      query: { detail: "content", limit: 1000 },
-    })
-    .catch(orIfMissing({ items: [] }));
+  const query = { detail: "content" };
+  const items = await client.list(bankPath(bank.bank, "mental-models"), listed, { signal, query });
   return items.filter(({ tags }) => isInScope(bank, tags));
 }
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { Write } from "#shared/features/memory";
 import type { Bank } from "./addressing";
-import { bankPath, type Client, orIfMissing } from "./client";
+import { bankPath, type Client, orIfMissing, pageSize } from "./client";
 
 const operation = z.object({ status: z.string(), error_message: z.string().nullish() });
 
@@ -18,12 +18,12 @@ export async function retryOperation(client: Client, { bank }: Bank, id: string,
 
 const listed = operation.extend({ id: z.string(), task_type: z.string(), created_at: z.string() });
 
-/** The server's own failed work. A failed retain is left out, because the outbox shows that. */
+/** The latest of the server's own failed work. A failed retain is left out, because the outbox shows that. */
 export async function failedOperations(client: Client, bank: Bank, signal: AbortSignal): Promise<Write[]> {
   const { operations } = await client
     .request("GET", bankPath(bank.bank, "operations"), z.object({ operations: z.array(listed) }), {
       signal,
-      query: { status: "failed" },
+      query: { status: "failed", limit: pageSize },
     })
     .catch(orIfMissing({ operations: [] }));
   return operations

@@ -53,8 +53,8 @@ export function tooOld(version: string | undefined): string | undefined {
 }
 
 export async function listBanks(client: Client, signal: AbortSignal): Promise<{ id: string; memories: number }[]> {
-  const answer = z.object({ banks: z.array(z.object({ bank_id: z.string(), fact_count: z.number().catch(0) })) });
-  const { banks } = await client.request("GET", "/v1/default/banks", answer, { signal, query: { limit: 1000 } });
+  const bank = z.object({ bank_id: z.string(), fact_count: z.number().catch(0) });
+  const banks = await client.list("/v1/default/banks", bank, { signal }, "banks");
   return banks.map(({ bank_id, fact_count }) => ({ id: bank_id, memories: fact_count }));
 }
 
