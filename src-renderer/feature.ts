@@ -30,7 +30,9 @@ export interface ToolProps extends Place {
 
 export interface ToolView {
   icon?: LucideIcon;
-  /** What the tool's line opens to, in place of its output. */
+  /** The words after the verb, for a tool that has no one argument to name it by. */
+  subject?(call: ToolCall): string;
+  /** What the tool's line opens to, in place of its output, unless the call failed. */
   Body?: ComponentType<ToolProps>;
   /** Shown below the line, open or not. */
   Below?: ComponentType<ToolProps>;

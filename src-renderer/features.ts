@@ -13,11 +13,11 @@ import { workspaceFeature } from "./workspace/feature";
 export const features: WindowFeature[] = [
   agentsFeature,
   changesFeature,
+  modelsFeature,
   memoryFeature,
   workspaceFeature,
   settingsFeature,
   terminalFeature,
   mcpFeature,
-  modelsFeature,
   archiveFeature,
 ];

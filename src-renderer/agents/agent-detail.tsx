@@ -1,6 +1,6 @@
-import { Play, RotateCcw, Square, X } from "lucide-react";
+import { CircleStop, Play, RotateCcw, X } from "lucide-react";
 import { memo, useState } from "react";
-import { agentAddress } from "#shared/agent-ids";
+import { agentAddress, shortName } from "#shared/agent-ids";
 import type { SessionInfo } from "#shared/sessions";
 import { isBusy } from "#shared/view";
 import { AgentFiles } from "../changes/agent-files";
@@ -41,7 +41,9 @@ export const AgentDetail = memo(function AgentDetail({ info }: { info: SessionIn
     <section aria-label={`Subagent ${id}`} className="flex min-h-0 min-w-0 flex-1 flex-col bg-canvas">
       <header className="flex items-center gap-1.5 pt-2 pr-2 pl-3.5">
         <StatusIcon status={info.status} />
-        <h2 className="truncate font-medium">{id}</h2>
+        <h2 title={id} className="truncate font-medium">
+          {shortName(id)}
+        </h2>
         <CopyButton text={agentAddress(id)} label="Copy agent:// link" className="mr-auto" />
         <Control info={info} />
         <IconButton size="sm" icon={X} label="Close this subagent" onClick={() => selectAgent(undefined)} />
@@ -61,9 +63,9 @@ function Control({ info: { id: sessionId, status } }: { info: SessionInfo }) {
   const [busy, attempt] = useAttempt();
   if (status === "done" || status === "new") return null;
   const [label, icon, command] = isBusy({ status })
-    ? (["Stop agent", Square, "session.stop"] as const)
+    ? (["Stop agent", CircleStop, "session.stop"] as const)
     : status === "failed"
-      ? (["Retry", RotateCcw, "session.resume"] as const)
+      ? (["Try again", RotateCcw, "session.resume"] as const)
       : (["Resume", Play, "session.resume"] as const);
   return (
     <Button size="sm" icon={icon} busy={busy} onClick={() => attempt(() => call(command, { sessionId }))}>
@@ -81,12 +83,12 @@ function Assignment({ info: { agent, model }, task }: { info: SessionInfo; task:
           <div key={name} className="contents">
             <dt className="text-faint">{name}</dt>
             <dd className="wrap-anywhere">
-              {value} {name === "Agent" && agent?.isolated && <Badge>own worktree</Badge>}
+              {value} {name === "Agent" && agent?.isolated && <Badge>Own worktree</Badge>}
             </dd>
           </div>
         ))}
       </dl>
-      <Markdown text={task} />
+      <Markdown text={task} className="border-t pt-4 [&_p]:whitespace-pre-line" />
     </div>
   );
 }
@@ -100,7 +102,8 @@ function SteerBox({ info }: { info: SessionInfo }) {
     if (!text.trim() || sending) return;
     attempt(async () => {
       await call("session.prompt", { sessionId: info.id, text });
-      setText("");
+      // What was typed in the meantime stays.
+      setText((typed) => (typed.startsWith(text) ? typed.slice(text.length) : typed));
       useOpenAgent.setState({ section: "Transcript" });
     });
   }
@@ -108,7 +111,10 @@ function SteerBox({ info }: { info: SessionInfo }) {
   return (
     <div className="grid grid-cols-[minmax(0,1fr)_auto] items-end gap-2 border-t p-2">
       <div className="col-span-2 empty:hidden">
-        <Queue sessionId={info.id} onEdit={setText} />
+        <Queue
+          sessionId={info.id}
+          onEdit={(taken) => setText((typed) => [typed, taken].filter(Boolean).join("\n\n"))}
+        />
       </div>
       <Textarea
         aria-label={label}

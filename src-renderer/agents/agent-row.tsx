@@ -4,6 +4,7 @@ import { memo } from "react";
 import { shortName } from "#shared/agent-ids";
 import { formatCost, formatDuration, formatTokens } from "../ui/format";
 import { StatusIcon } from "../ui/status";
+import { Tail } from "../ui/tail";
 import { activityOf, modelName, type Row, stretchesOf, timeSpent } from "./rows";
 import { selectAgent } from "./selection";
 import { type Span, TimelineBar } from "./timeline";
@@ -45,8 +46,11 @@ export const AgentRow = memo(function AgentRow(props: AgentRowProps) {
           className={clsx("text-faint", expanded === undefined && "invisible", expanded && "rotate-90")}
         />
         <StatusIcon status={info.status} />
-        <span className="truncate font-medium">{shortName(info.agent?.id ?? "")}</span>
-        <span className="min-w-0 flex-1 truncate text-sm text-faint">{info.agent?.type}</span>
+        {/* A type that does not fit wraps out of sight, rather than leave a stub. */}
+        <span className="flex h-5 min-w-0 flex-1 flex-wrap items-baseline gap-x-1.5 overflow-hidden">
+          <span className="truncate font-medium">{shortName(info.agent?.id ?? "")}</span>
+          <span className="text-sm text-faint">{info.agent?.type}</span>
+        </span>
         <span className="text-sm whitespace-nowrap text-faint tabular-nums">
           {formatDuration(timeSpent(stretchesOf(info, now), "ran"))} · {formatTokens(tokens)}
           {cost > 0 && ` · ${formatCost(cost)}`}
@@ -59,7 +63,7 @@ export const AgentRow = memo(function AgentRow(props: AgentRowProps) {
           <span className={clsx("min-w-0 flex-1 truncate", info.error ? "text-danger" : "text-muted")}>
             {activityOf(info)}
           </span>
-          <span className="max-w-32 truncate text-faint">{modelName(info.model)}</span>
+          <Tail text={modelName(info.model)} className="max-w-1/3 text-faint" />
         </div>
       )}
     </div>

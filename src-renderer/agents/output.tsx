@@ -8,15 +8,16 @@ import { CodeBlock } from "../markdown/code-block";
 import { Markdown } from "../markdown/markdown";
 import { CopyButton } from "../ui/button";
 import { Input } from "../ui/input";
+import { structureIn } from "../ui/json";
+import { JsonTree } from "../ui/json-tree";
 import { Callout, Empty } from "../ui/states";
-import { JsonTree } from "./json-tree";
 import { useOpenAgent } from "./selection";
 
 export function Output({ info, output }: { info: SessionInfo; output: string | undefined }) {
   const data = useMemo(() => structureIn(output), [output]);
   if (output === undefined) {
     return (
-      <Empty icon={FileOutput} title={isBusy(info) ? "No output yet" : "It yielded no output"}>
+      <Empty icon={FileOutput} title={isBusy(info) ? "No output yet" : "It ended without a result"}>
         {isBusy(info) ? "Its result appears here when it finishes." : (info.error ?? "Resume it to let it finish.")}
       </Empty>
     );
@@ -46,10 +47,10 @@ function Structured({ info, data }: { info: SessionInfo; data: object }) {
       >
         <Input
           aria-label="jq query"
-          placeholder="jq: .items[] | .name, then Enter"
+          placeholder="Filter with jq, then press Enter"
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
-          className="font-mono text-sm"
+          className="font-mono text-sm placeholder:font-sans placeholder:text-base"
         />
         {url && <CopyButton text={url} label="Copy the link to this query" />}
       </form>
@@ -62,14 +63,4 @@ function Structured({ info, data }: { info: SessionInfo; data: object }) {
       )}
     </>
   );
-}
-
-/** The object or list that a text holds as JSON, if it does. */
-function structureIn(text: string | undefined): object | undefined {
-  try {
-    const value: unknown = JSON.parse(text ?? "");
-    return typeof value === "object" && value !== null ? value : undefined;
-  } catch {
-    return undefined;
-  }
 }

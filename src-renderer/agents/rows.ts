@@ -1,5 +1,6 @@
 import type { SessionInfo } from "#shared/sessions";
 import { totalTokens } from "#shared/usage";
+import { matches } from "../ui/picker";
 
 /** A line of the tree. `tokens` and `cost` include everything beneath it. */
 export interface Row {
@@ -17,12 +18,12 @@ export interface Row {
  */
 export function rowsOf(agents: SessionInfo[], rootId: string, filter: string, collapsed: ReadonlySet<string>): Row[] {
   const childrenOf = Map.groupBy(agents, ({ parentId }) => parentId);
-  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  const filtering = filter.trim() !== "";
   const rows: Row[] = [];
 
   function visit(info: SessionInfo, level: number): Row {
     const children = childrenOf.get(info.id) ?? [];
-    const expanded = children.length > 0 ? words.length > 0 || !collapsed.has(info.id) : undefined;
+    const expanded = children.length > 0 ? filtering || !collapsed.has(info.id) : undefined;
     const row = { info, level, tokens: totalTokens(info.usage), cost: info.usage.cost, expanded };
     const withRow = rows.push(row);
     for (const child of children) {
@@ -31,7 +32,7 @@ export function rowsOf(agents: SessionInfo[], rootId: string, filter: string, co
       row.cost += cost;
     }
     if (!expanded) rows.length = withRow;
-    if (rows.length === withRow && !matches(info, words)) rows.pop();
+    if (rows.length === withRow && filtering && !matches(filter, wordsOf(info))) rows.pop();
     return row;
   }
 
@@ -39,10 +40,8 @@ export function rowsOf(agents: SessionInfo[], rootId: string, filter: string, co
   return rows;
 }
 
-function matches({ agent, status, model }: SessionInfo, words: string[]): boolean {
-  if (words.length === 0) return true;
-  const text = [agent?.id, agent?.type, agent?.task, status, model].join(" ").toLowerCase();
-  return words.every((word) => text.includes(word));
+function wordsOf({ agent, status, model }: SessionInfo): string {
+  return [agent?.id, agent?.type, agent?.task, status, model].join(" ");
 }
 
 /** What an agent is doing, or how it ended. */

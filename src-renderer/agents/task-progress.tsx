@@ -23,11 +23,11 @@ export function TaskProgress({ sessionId, call }: ToolProps) {
 
   const rest = children.slice(mostShown);
   return (
-    <div className="mb-1 ml-3 border-l pl-2">
+    <div className="mb-1 ml-1.5 border-l pl-2.5">
       {children.slice(0, mostShown).map((child) => (
         <button key={child.id} type="button" onClick={() => openAgent(child.id)} className={line}>
           <StatusIcon status={child.status} />
-          <span className="font-medium">{shortName(child.agent?.id ?? "")}</span>
+          <span className="max-w-1/2 shrink-0 truncate font-medium">{shortName(child.agent?.id ?? "")}</span>
           <span className={clsx("min-w-0 flex-1 truncate", child.error ? "text-danger" : "text-faint")}>
             {activityOf(child)}
           </span>

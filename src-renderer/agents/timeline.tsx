@@ -37,7 +37,7 @@ export function TimelineBar({ info, from, to }: { info: SessionInfo } & Span) {
       role="img"
       aria-label={label}
       title={label}
-      className="relative my-1.25 ml-1 h-2 overflow-hidden rounded-sm bg-hover"
+      className="relative my-1.5 ml-1 h-1.5 overflow-hidden rounded-sm bg-hover"
     >
       {stretches
         .filter((each) => each.kind === "ran" || each.to > each.from)
@@ -55,10 +55,10 @@ export function TimelineBar({ info, from, to }: { info: SessionInfo } & Span) {
 export function TimelineAxis({ from, to }: Span) {
   return (
     <div className="flex items-center justify-between px-3.5 pb-1 text-xs text-faint tabular-nums">
-      <span>0</span>
+      <span>0s</span>
       <span className="flex items-center gap-1.5">
-        <span className="h-2 w-4 rounded-sm bg-accent-solid" /> ran
-        <span className={clsx("ml-2 h-2 w-4 rounded-sm", waiting)} /> waited
+        <span className="h-1.5 w-4 rounded-sm bg-accent-solid" /> Ran
+        <span className={clsx("ml-2 h-1.5 w-4 rounded-sm", waiting)} /> Waited
       </span>
       <span>{formatDuration(to - from)}</span>
     </div>

@@ -51,7 +51,7 @@ function Doing() {
     );
   if (!isBusy(info)) return null;
   if (live.retry) return <Retrying key={live.retry.until} retry={live.retry} />;
-  if (info.status === "needsYou") return <Line icon={CircleAlert} verb="Waiting for your answer" />;
+  if (info.status === "needsYou") return <Line icon={CircleAlert} state="asking" verb="Waiting for your answer" />;
   if (info.status === "waiting") return <Line icon={Clock} verb="Waiting for another subagent to finish" />;
   if (info.action === compactingAction) return <Line icon={Loader} state="running" verb={info.action} />;
   const piece = live.draft.at(-1);

@@ -1,4 +1,4 @@
-import { CircleStop, FoldVertical, Info, Play } from "lucide-react";
+import { CircleStop, FoldVertical, Info, Play, RotateCcw } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Entry, EntryOf } from "#shared/entries";
 import { call } from "../client/call";
@@ -47,7 +47,7 @@ function Compaction({ entry }: { entry: EntryOf<"compaction"> }) {
         open={open}
         onToggle={toggle}
       />
-      {open && <Markdown text={entry.summary} className="py-2 text-muted" />}
+      {open && <Markdown text={entry.summary} className="py-2 text-muted [&_p]:whitespace-pre-line" />}
     </div>
   );
 }
@@ -59,11 +59,17 @@ function TurnEnd({ entry: { outcome, error, seq } }: { entry: EntryOf<"turnEnd">
     sessionId,
     ({ entries }) => entries.findLast(({ type }) => type === "turnEnd")?.seq === seq,
   );
+  const failed = outcome === "failed";
   const idle = !useBusy(sessionId);
   const [resuming, attempt] = useAttempt();
   const resume = last && idle && !readOnly && (
-    <Button size="sm" icon={Play} busy={resuming} onClick={() => attempt(() => call("session.resume", { sessionId }))}>
-      {outcome === "failed" ? "Try again" : "Resume"}
+    <Button
+      size="sm"
+      icon={failed ? RotateCcw : Play}
+      busy={resuming}
+      onClick={() => attempt(() => call("session.resume", { sessionId }))}
+    >
+      {failed ? "Try again" : "Resume"}
     </Button>
   );
   if (outcome === "stopped")
@@ -72,7 +78,6 @@ function TurnEnd({ entry: { outcome, error, seq } }: { entry: EntryOf<"turnEnd">
         {resume}
       </Line>
     );
-  const failed = outcome === "failed";
   return (
     <Callout
       tone={failed ? "error" : "warning"}

@@ -10,7 +10,7 @@ interface LineProps {
   children?: ReactNode;
   /** At the far end: a result, a time. */
   aside?: ReactNode;
-  state?: "running" | "failed";
+  state?: "running" | "failed" | "asking";
   open?: boolean;
   /** Makes it a button that opens and closes what follows it. */
   onToggle?: () => void;
@@ -24,7 +24,7 @@ export function Line({ icon: Icon, verb, children, aside, state, open, onToggle 
       {state === "running" ? (
         <Spinner className="text-accent" />
       ) : (
-        <Icon className={clsx(state === "failed" && "text-danger")} />
+        <Icon className={clsx(state === "failed" && "text-danger", state === "asking" && "text-warning")} />
       )}
       <span className={clsx("text-muted", children ? "shrink-0" : "truncate")}>{verb}</span>
       {children}
@@ -36,7 +36,7 @@ export function Line({ icon: Icon, verb, children, aside, state, open, onToggle 
           )}
         />
       )}
-      <span className="ml-auto flex max-w-1/2 shrink-0 items-center gap-2.5 pl-2 text-sm whitespace-nowrap tabular-nums">
+      <span className="ml-auto flex max-w-2/5 shrink-0 items-center gap-2.5 text-sm whitespace-nowrap tabular-nums">
         {aside}
       </span>
     </>

@@ -66,8 +66,8 @@ export const RowView = memo(function RowView({ row, first, last, marked }: RowPr
     <div
       aria-current={marked || undefined}
       className={clsx(
-        "mx-auto flow-root min-h-px max-w-chat rounded-lg px-4",
-        first && "pt-3",
+        "mx-auto flow-root min-h-px max-w-chat rounded-lg px-1.5",
+        first && "pt-1",
         marked && "bg-accent/8",
       )}
     >

@@ -8,7 +8,7 @@ export const Thumbnail = memo(function Thumbnail({ image }: { image: Image }) {
   return (
     <button
       type="button"
-      onClick={() => enlarge("Image", url)}
+      onClick={() => enlarge("Image", <img src={url} alt="" />)}
       className="cursor-zoom-in overflow-hidden rounded-md border border-line-strong"
     >
       <img src={url} alt="Attached image" className="h-16 max-w-48 min-w-16 object-cover" />

@@ -4,6 +4,7 @@ import { useMemo, useState } from "react";
 import type { ToolCall } from "#shared/content";
 import type { Entry } from "#shared/entries";
 import { useSessionView } from "../client/session-view";
+import type { ToolView } from "../feature";
 
 const marks = {
   pending: { icon: Circle, label: "To do", colour: "text-faint" },
@@ -20,11 +21,11 @@ function isTodo(item: Partial<Todo> | null): item is Todo {
   return typeof item?.text === "string" && Object.hasOwn(marks, String(item.status));
 }
 
-export function todosOf({ input }: ToolCall): Todo[] {
+function todosOf({ input }: ToolCall): Todo[] {
   return Array.isArray(input.items) ? input.items.filter(isTodo) : [];
 }
 
-export function nextTodo(todos: Todo[]): Todo | undefined {
+function nextTodo(todos: Todo[]): Todo | undefined {
   return todos.find(({ status }) => status === "active") ?? todos.find(({ status }) => status === "pending");
 }
 
@@ -36,7 +37,7 @@ function latestTodos(entries: Entry[]): Todo[] {
   return call ? todosOf(call) : [];
 }
 
-export function Checklist({ todos }: { todos: Todo[] }) {
+function Checklist({ todos }: { todos: Todo[] }) {
   return (
     <ul aria-label="Checklist" tabIndex={0} className="grid max-h-48 gap-1 overflow-y-auto px-3 py-2 -outline-offset-2">
       {todos.map(({ text, status }, index) => {
@@ -51,6 +52,12 @@ export function Checklist({ todos }: { todos: Todo[] }) {
     </ul>
   );
 }
+
+export const checklistView: ToolView = {
+  icon: ListChecks,
+  subject: (call) => nextTodo(todosOf(call))?.text ?? "",
+  Body: ({ call }) => <Checklist todos={todosOf(call)} />,
+};
 
 /** The agent's checklist, for as long as something on it is left to do. */
 export function Todos({ sessionId }: { sessionId: string }) {

@@ -1,13 +1,13 @@
 import clsx from "clsx";
 import {
   BookOpen,
+  Braces,
   FilePen,
   FilePlus,
   FileText,
   Flag,
   FolderSearch,
   Globe,
-  ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
   Plug,
@@ -21,11 +21,12 @@ import { toolLine } from "#shared/tool-lines";
 import { useSessionView } from "../client/session-view";
 import { installed, type ToolView } from "../feature";
 import { DiffStat } from "../ui/badge";
-import { baseName, formatDuration, relativePath } from "../ui/format";
+import { baseName, formatDuration, shortPath } from "../ui/format";
+import { Tail } from "../ui/tail";
 import { useChat, useOpen } from "./chat-context";
 import { Line } from "./line";
 import type { Step } from "./rows";
-import { nextTodo, todosOf } from "./todos";
+import { checklistView } from "./todos";
 import { ToolBody } from "./tool-body";
 
 const icons = new Map<string, LucideIcon>([
@@ -36,39 +37,67 @@ const icons = new Map<string, LucideIcon>([
   ["grep", Search],
   ["glob", FolderSearch],
   ["fetch", Globe],
-  ["todo", ListChecks],
+  ["lsp", Braces],
   ["ask", MessageCircleQuestion],
   ["search_tool_bm25", Search],
   ["yield", Flag],
 ]);
 
 /** Tools whose target is a sentence rather than code. */
-const inWords = new Set(["ask", "recall", "reflect", "search_tool_bm25", "todo"]);
+const inWords = new Set(["ask", "recall", "reflect", "search_tool_bm25"]);
 
 function viewOf(name: string): ToolView {
+  if (name === "todo") return checklistView;
   return installed.find(({ toolViews = {} }) => Object.hasOwn(toolViews, name))?.toolViews?.[name] ?? {};
+}
+
+/** A narrow chat has better uses for the room. A call that was refused took no time. */
+function Took({ ms }: { ms: number | undefined }) {
+  return (
+    <span className="min-w-10.5 shrink-0 text-right @max-md/chat:hidden">
+      {ms !== undefined && formatDuration(Math.max(1, ms))}
+    </span>
+  );
+}
+
+/** An error's first sentence says what happened. The rest is advice for the model. */
+function gistOf(error: string): string {
+  if (error.startsWith("Denied")) return "denied";
+  return shorten(error.slice(0, 200).split(/[.:](?:\s|$)|\n/, 1)[0] ?? "", 60);
 }
 
 function Outcome({ result }: Pick<Step, "result">) {
   if (!result) return null;
-  const diffs = changedFiles(result.details);
+  const { details, isError, summary, content, ms } = result;
+  const diffs = changedFiles(details);
   const sum = (side: "added" | "removed") => diffs.reduce((lines, diff) => lines + diff[side], 0);
   return (
     <>
       {diffs.length > 0 ? (
         <DiffStat added={sum("added")} removed={sum("removed")} />
       ) : (
-        <span className={clsx("truncate", result.isError && "text-danger")}>
-          {result.summary ?? (result.isError && shorten(textOf(result.content), 48))}
+        <span className={clsx("truncate", isError && "text-danger")}>
+          {summary ?? (isError && gistOf(textOf(content)))}
         </span>
       )}
-      <span className="min-w-10.5 shrink-0 text-right">{formatDuration(Math.max(1, result.ms))}</span>
+      <Took ms={isError && ms === 0 ? undefined : ms} />
     </>
   );
 }
 
+function Subject({ call }: Pick<Step, "call">) {
+  const { cwd } = useChat();
+  const { target } = toolLine(call);
+  const words = viewOf(call.name).subject?.(call) ?? (inWords.has(call.name) ? target : undefined);
+  if (words !== undefined) return <span className="truncate">{shorten(words, 200)}</span>;
+  if (!target) return null;
+  if (target === call.input.path)
+    return <Tail text={shortPath(target, cwd).slice(-200)} className="font-mono text-sm" />;
+  return <span className="truncate font-mono text-sm">{shorten(target, 200)}</span>;
+}
+
 function ToolStep({ step: { key, call, result } }: { step: Step }) {
-  const { place, cwd } = useChat();
+  const { place } = useChat();
   const progress = useSessionView(place.sessionId, ({ live }) => (result ? undefined : live.progress[call.id]));
   const running = useSessionView(place.sessionId, ({ info }) => !result && info.status === "running");
   const [open, toggle] = useOpen(key, Boolean(progress));
@@ -77,27 +106,26 @@ function ToolStep({ step: { key, call, result } }: { step: Step }) {
     Body,
     Below,
   } = viewOf(call.name);
-  const { verb, target } = toolLine(call);
-  const subject = call.name === "todo" ? nextTodo(todosOf(call))?.text : relativePath(cwd, target);
-
   const props = { ...place, call, result };
   return (
     <>
       <Line
         icon={icon}
-        verb={verb}
+        verb={toolLine(call).verb}
         state={result?.isError ? "failed" : running ? "running" : undefined}
         aside={<Outcome result={result} />}
         open={open}
         onToggle={toggle}
       >
-        <span className={clsx("truncate", !inWords.has(call.name) && "font-mono text-sm")}>
-          {shorten(subject ?? "", 200)}
-        </span>
+        <Subject call={call} />
       </Line>
       {open && (
         <div className="mt-0.5 mb-2 divide-y overflow-hidden rounded-lg border bg-inset">
-          {Body ? <Body {...props} /> : <ToolBody call={call} result={result} progress={progress} />}
+          {Body && !result?.isError ? (
+            <Body {...props} />
+          ) : (
+            <ToolBody call={call} result={result} progress={progress} />
+          )}
         </div>
       )}
       {Below && <Below {...props} />}
@@ -118,14 +146,16 @@ function Reads({ steps }: { steps: Step[] }) {
   const aside = (
     <>
       {failures > 0 && <span className="text-danger">{failures} failed</span>}
-      {formatDuration(steps.reduce((ms, { result }) => ms + (result?.ms ?? 0), 0))}
+      <Took ms={steps.reduce((ms, { result }) => ms + (result?.ms ?? 0), 0)} />
     </>
   );
   return (
     <>
       <Line icon={BookOpen} verb="Explore" aside={aside} open={open} onToggle={toggle}>
         <span className="shrink-0">{counts.filter(Boolean).join(", ")}</span>
-        {!open && <span className="truncate font-mono text-sm">{paths.map(baseName).join(", ")}</span>}
+        {!open && (
+          <span className="truncate font-mono text-sm @max-md/chat:hidden">{paths.map(baseName).join(", ")}</span>
+        )}
       </Line>
       {open && (
         <div className="ml-1.5 border-l pl-4">

@@ -79,14 +79,14 @@ function Rows({ view, readOnly }: { view: SessionView; readOnly: boolean }) {
   return (
     <ChatContext value={chat}>
       <LinkPlace value={chat.place}>
-        <div className="relative flex min-h-0 grow flex-col">
+        <div className="@container/chat relative flex min-h-0 grow flex-col">
           <div
             ref={scroller}
             role="region"
             aria-label={readOnly ? "Transcript" : "Conversation"}
             tabIndex={0}
             onClick={onClick}
-            className="min-h-0 grow basis-0 overflow-y-auto outline-none [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
+            className="min-h-0 grow basis-0 overflow-y-auto -outline-offset-2 outline-accent/40 [overflow-anchor:none] [scrollbar-gutter:stable_both-edges]"
           >
             <Virtualizer
               ref={list}

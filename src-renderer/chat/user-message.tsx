@@ -45,7 +45,7 @@ export function UserMessage({ entry }: { entry: EntryOf<"user"> }) {
   const actions = readOnly ? [] : installed.flatMap(({ messageActions = [] }) => messageActions);
   return (
     <div className="group/message relative pt-4 pb-2">
-      <div className="-mx-1 grid grid-cols-1 justify-items-start gap-2 rounded-xl border bg-inset px-3 py-2">
+      <div className="grid grid-cols-1 justify-items-start gap-2 rounded-xl border bg-hover px-3 py-2">
         {entry.steering && <span className="-mb-1.5 text-xs font-medium text-faint">Sent while working</span>}
         {text && <Typed text={long && !whole ? `${start.trimEnd()}…` : text} />}
         {long && (
@@ -61,7 +61,7 @@ export function UserMessage({ entry }: { entry: EntryOf<"user"> }) {
           </div>
         )}
       </div>
-      <div className="card absolute top-0.5 right-1 flex items-center p-px opacity-0 group-hover/message:opacity-100 focus-within:opacity-100">
+      <div className="card absolute top-0.5 right-2 flex items-center p-px opacity-0 group-hover/message:opacity-100 focus-within:opacity-100">
         <time className="px-1.5 text-xs text-faint">{formatTime(entry.at)}</time>
         <CopyButton text={text} />
         {actions.map((action) => (

@@ -1,3 +1,4 @@
+import { useMediaQuery } from "@base-ui/react/unstable-use-media-query";
 import { flushSync } from "react-dom";
 import { create } from "zustand";
 
@@ -18,11 +19,31 @@ export const useLayout = create<Layout>(() => ({
   sidebarOpen: true,
   sidebarWidth: 248,
   sideOpen: true,
-  sideWidth: 392,
+  sideWidth: 440,
   sideTab: "Agents",
   sideFills: false,
   folded: [],
 }));
+
+/** Three panes do not fit in a window this narrow. */
+const narrow = "(width < 810px)";
+
+function sidebarFits({ sideOpen, sideFills }: Layout, isNarrow: boolean): boolean {
+  return !isNarrow || !sideOpen || sideFills;
+}
+
+export function useSidebarShown(): boolean {
+  const isNarrow = useMediaQuery(narrow, { noSsr: true });
+  return useLayout((layout) => layout.sidebarOpen && sidebarFits(layout, isNarrow));
+}
+
+export function toggleSidebar(): void {
+  useLayout.setState((layout) =>
+    sidebarFits(layout, matchMedia(narrow).matches)
+      ? { sidebarOpen: !layout.sidebarOpen }
+      : { sidebarOpen: true, sideOpen: false },
+  );
+}
 
 export function showSideTab(name: string): void {
   useLayout.setState({ sideOpen: true, sideTab: name });

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { File, Folder } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { mentionOf } from "#shared/mentions";
@@ -39,7 +40,7 @@ function useSuggestions({ folder, sessionId }: Place, word: string): Suggestion[
     ...paths.map((path) => ({
       insert: `${mentionOf(path)} `,
       name: baseName(path),
-      detail: path,
+      detail: path.slice(0, path.lastIndexOf(baseName(path))),
       icon: path.endsWith("/") ? Folder : File,
     })),
   ];
@@ -77,9 +78,13 @@ export function useCompletion(
       {({ name, hint, detail, icon: Icon }) => (
         <>
           {Icon && <Icon className="text-faint" />}
-          <span className="max-w-2/3 shrink-0 truncate">{name}</span>
+          <span className={clsx("max-w-2/3 shrink-0 truncate", !Icon && "min-w-24")}>{name}</span>
           <span className="truncate text-sm text-faint">{detail}</span>
-          {hint && <span className="ml-auto shrink-1000 truncate font-mono text-xs text-faint">{hint}</span>}
+          {hint && (
+            <span className="ml-auto hidden shrink-1000 truncate pl-2 font-mono text-xs text-faint @xl/composer:in-aria-selected:block">
+              {hint}
+            </span>
+          )}
         </>
       )}
     </ChoiceList>

@@ -105,16 +105,16 @@ export function Composer({ place }: { place: Place }) {
     ? "Steer the agent, or queue with Alt+Enter"
     : "Ask for a change, @ for files, / for commands";
   return (
-    <div className="@container relative shrink-0 rounded-xl border border-line-strong bg-raised shadow-card has-[textarea:focus]:border-accent/55">
+    <div className="@container/composer relative shrink-0 rounded-xl border border-line-strong bg-raised shadow-card has-[textarea:focus]:border-accent/55">
       <Attachments place={place} />
       <MessageBox place={place} placeholder={placeholder} />
-      <div className="flex items-end gap-2 px-1.5 pb-1.5">
-        <div className="flex min-h-7 min-w-0 grow flex-wrap items-center gap-0.5">
+      <div className="flex items-center gap-1 px-1.5 pb-1.5">
+        <div className="flex min-w-0 grow items-center @md/composer:gap-0.5">
           <AttachButton place={place} />
           <Slot name="composerControls" place={place} />
           <Modes place={place} />
         </div>
-        <div className="flex shrink-0 items-center gap-1.5">
+        <div className="flex shrink-0 items-center gap-1">
           {place.sessionId && <Meter sessionId={place.sessionId} />}
           <SendButtons place={place} busy={busy} />
         </div>

@@ -17,7 +17,7 @@ function Ring({ share }: { share: number }) {
       <circle {...circle} className="stroke-line-strong" />
       <circle
         {...circle}
-        strokeDasharray={`${share} 1`}
+        strokeDasharray={`${share > 0 ? Math.max(share, 0.05) : 0} 1`}
         className={share < nearlyFull ? "stroke-accent" : "stroke-warning"}
       />
     </svg>
@@ -51,12 +51,17 @@ export function Meter({ sessionId }: { sessionId: string }) {
   const percent = context ? `${Math.round(share * 100)}%` : "–";
   const spent = total.cost > 0 ? formatCost(total.cost) : `${formatTokens(totalTokens(total))} used`;
   const trigger = (
-    <Button size="sm" variant="ghost" className="gap-1.5 font-normal tabular-nums">
+    <Button
+      size="sm"
+      variant="ghost"
+      title={`${percent} of the context · ${spent}`}
+      className="gap-1.5 font-normal tabular-nums @max-md/composer:icon-only"
+    >
       <Ring share={share} />
       <span className="sr-only">Usage: </span>
-      {percent}
+      <span>{percent}</span>
       <span className="sr-only"> of the context, </span>
-      <span className="-ml-0.5 text-faint @max-lg:hidden">· {spent}</span>
+      <span className="-ml-0.5 text-faint @max-xl/composer:hidden">· {spent}</span>
     </Button>
   );
   return (

@@ -1,4 +1,5 @@
-import { Map as MapIcon, Shield, ShieldOff } from "lucide-react";
+import clsx from "clsx";
+import { Map as MapIcon, Shield, ShieldOff, ShieldQuestion } from "lucide-react";
 import type { ApprovalMode, SessionOptions } from "#shared/sessions";
 import { useQuery } from "../client/query";
 import { type Place, setSessionOptions, useSessionOptions } from "../client/selection";
@@ -15,6 +16,9 @@ export const approvalModes: Option<ApprovalMode>[] = [
   { value: "yolo", label: "Yolo", description: "Nothing asks and nothing is sandboxed." },
 ];
 
+/** In a narrow composer, the icon alone tells the mode. */
+const shields = { "always-ask": ShieldQuestion, write: Shield, yolo: ShieldOff };
+
 export function Modes({ place }: { place: Place }) {
   const { approvalMode, plan = false } = useSessionOptions(place);
   const byDefault = useQuery("settings.get", { folder: place.folder }).data?.settings["tools.approvalMode"]?.value;
@@ -26,15 +30,22 @@ export function Modes({ place }: { place: Place }) {
         quiet
         label="Approval mode"
         placeholder="Approvals"
-        icon={mode === "yolo" ? ShieldOff : Shield}
+        icon={shields[mode ?? "write"]}
         options={approvalModes}
         value={mode}
         onChange={(chosen) => set({ approvalMode: chosen })}
-        className={mode === "yolo" ? "text-warning!" : undefined}
+        className={clsx("shrink-0 @max-lg/composer:icon-only", mode === "yolo" && "text-warning!")}
       />
       <Tooltip label="Explore and propose a plan before changing anything" shortcut={shortcutOf("plan")}>
-        <Button size="sm" variant="ghost" icon={MapIcon} aria-pressed={plan} onClick={() => set({ plan: !plan })}>
-          <span className={plan ? undefined : "@max-md:sr-only"}>Plan</span>
+        <Button
+          size="sm"
+          variant="ghost"
+          icon={MapIcon}
+          aria-pressed={plan}
+          onClick={() => set({ plan: !plan })}
+          className="@max-xl/composer:icon-only"
+        >
+          <span>Plan</span>
         </Button>
       </Tooltip>
     </>

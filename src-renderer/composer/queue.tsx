@@ -23,16 +23,19 @@ export function Queue({ sessionId, onEdit }: { sessionId: string; onEdit?: (text
     else addToDraft({ folder: session.folder, sessionId }, message.typed ?? message.text, message.images);
   };
   return (
-    <ul aria-label="Queued" className="max-h-32 shrink-0 divide-y overflow-y-auto rounded-lg border bg-inset">
+    <ul
+      aria-label="Queued"
+      className="@container max-h-32 shrink-0 divide-y overflow-y-auto rounded-lg border bg-inset"
+    >
       {session.queue.map((message) => {
         const { icon: Icon, label } = deliveries[message.delivery];
         return (
-          <li key={message.id} className="flex h-8 items-center pr-1 pl-3">
+          <li key={message.id} title={label} className="flex h-8 items-center pr-1 pl-3">
             <Icon className="mr-2 text-faint" />
             <span className="grow truncate">
               {shorten(message.typed ?? message.text, 300) || plural(message.images?.length ?? 0, "image")}
             </span>
-            <span className="shrink-0 px-2 text-sm text-faint">{label}</span>
+            <span className="shrink-0 px-2 text-sm text-faint @max-sm:sr-only">{label}</span>
             <IconButton
               size="sm"
               icon={Pencil}

@@ -29,7 +29,7 @@ const aliases = {
   rust: ["rs"],
   scala: [],
   scss: [],
-  shellscript: ["sh", "bash", "zsh", "shell", "console"],
+  shellscript: ["sh", "bash", "zsh", "shell"],
   sql: [],
   swift: [],
   toml: [],

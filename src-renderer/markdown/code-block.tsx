@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { Fragment, memo, useId, useMemo } from "react";
 import { type Snippet, Tokens, useHighlighted } from "../highlight/highlight";
 import { languageNamed, languageOfPath } from "../highlight/languages";
@@ -73,42 +74,58 @@ interface CodeProps {
   growing?: boolean;
 }
 
-export function CodeBlock({ code, language = "", growing = false }: CodeProps) {
+/** Highlighted code without a frame. */
+export function CodeLines({ code, language = "", growing = false, className }: CodeProps & { className?: string }) {
   const id = useId();
   const known = languageNamed(language) ?? languageOfPath(language);
   const pages = cutEvery(linesPerRun * runsPerPage, code);
   return (
+    <pre
+      tabIndex={0}
+      className={clsx("overflow-auto px-3 py-2.5 text-sm/5 text-ink -outline-offset-2 [tab-size:4]", className)}
+    >
+      <code className="block min-h-lh">
+        {pages.map((lines, index) => (
+          <Page
+            key={index}
+            code={lines}
+            language={known}
+            block={`${id}${known}`}
+            firstRun={index * runsPerPage}
+            growing={growing && index === pages.length - 1}
+          />
+        ))}
+      </code>
+    </pre>
+  );
+}
+
+export function CodeBlock(props: CodeProps) {
+  return (
     <div className="markdown-block group/code relative rounded-lg border bg-inset">
-      <pre tabIndex={0} className="overflow-x-auto rounded-lg px-3 py-2.5 text-sm/5 text-ink [tab-size:4]">
-        <code className="block min-h-lh">
-          {pages.map((lines, index) => (
-            <Page
-              key={index}
-              code={lines}
-              language={known}
-              block={`${id}${known}`}
-              firstRun={index * runsPerPage}
-              growing={growing && index === pages.length - 1}
-            />
-          ))}
-        </code>
-      </pre>
+      <CodeLines {...props} className="rounded-lg" />
       <div className="absolute top-1.5 right-1.5 flex rounded-md bg-inset opacity-0 group-hover/code:opacity-100 focus-within:opacity-100">
-        <CopyButton text={code} label="Copy code" />
+        <CopyButton text={props.code} label="Copy code" />
       </div>
     </div>
   );
+}
+
+/** It is drawn anew if the theme changes while it is open. */
+function EnlargedDiagram({ code }: { code: string }) {
+  const diagram = useDiagram(code);
+  return diagram && "url" in diagram && <img src={diagram.url} alt="" />;
 }
 
 function MermaidBlock({ code }: { code: string }) {
   const diagram = useDiagram(code);
   if (diagram && "url" in diagram) {
     return (
-      <figure className="markdown-block group/code relative rounded-lg border p-4">
+      <figure className="markdown-block group/code relative rounded-lg border p-3">
         <button
           type="button"
           title="Enlarge"
-          onClick={() => enlarge("Diagram", diagram.url)}
+          onClick={() => enlarge("Diagram", <EnlargedDiagram code={code} />)}
           className="mx-auto block cursor-zoom-in"
         >
           <img src={diagram.url} width={diagram.width} height={diagram.height} alt="Diagram" />
@@ -125,10 +142,10 @@ function MermaidBlock({ code }: { code: string }) {
     <>
       <CodeBlock code={code} />
       {diagram && (
-        <p className="text-sm text-danger">
-          This diagram could not be drawn.
-          <span className="block font-mono text-xs whitespace-pre-wrap">{diagram.error}</span>
-        </p>
+        <details className="markdown-block -mt-1! text-sm text-faint">
+          <summary className="w-fit cursor-default rounded-sm text-warning">This diagram could not be drawn</summary>
+          <pre className="mt-1 text-xs whitespace-pre-wrap">{diagram.error}</pre>
+        </details>
       )}
     </>
   );

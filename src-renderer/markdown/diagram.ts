@@ -16,9 +16,9 @@ let drawings = 0;
 const axisParts = ["Title", "Label", "Tick", "Line"];
 
 function palette(dark: boolean) {
-  const [fill, border, text, line, ground] = dark
-    ? ["#23233a", "#6a69c9", "#e7e8ec", "#9295a1", "#141518"]
-    : ["#f1f1fd", "#a3a1ec", "#1b1c21", "#636672", "#ffffff"];
+  const [fill, border, text, line, ground, inset] = dark
+    ? ["#23233a", "#6a69c9", "#e7e8ec", "#9295a1", "#141518", "#1f2025"]
+    : ["#f1f1fd", "#a3a1ec", "#1b1c21", "#636672", "#ffffff", "#f7f7f9"];
   return {
     darkMode: dark,
     fontSize: "13px",
@@ -28,6 +28,11 @@ function palette(dark: boolean) {
     primaryBorderColor: border,
     primaryTextColor: text,
     lineColor: line,
+    noteBkgColor: inset,
+    noteBorderColor: line,
+    noteTextColor: text,
+    clusterBkg: inset,
+    clusterBorder: line,
     xyChart: {
       ...Object.fromEntries(axisParts.flatMap((part) => ["x", "y"].map((axis) => [`${axis}Axis${part}Color`, line]))),
       backgroundColor: "transparent",
@@ -52,6 +57,10 @@ async function draw(source: string, dark: boolean): Promise<Diagram> {
       ...fixed,
       secure: ["secure", "maxTextSize", "maxEdges", ...Object.keys(fixed)],
       theme: "base",
+      // Mermaid's own spacing suits a page, and would shrink the words of a diagram that has to fit the chat.
+      fontSize: 13,
+      flowchart: { minNodeWidth: 0, rankSpacing: 32, nodeSpacing: 32 },
+      sequence: { mirrorActors: false, width: 110, height: 36 },
       themeVariables: palette(dark),
       // An image cannot use the page's fonts.
       fontFamily: "system-ui, sans-serif",
@@ -76,13 +85,15 @@ export function useDiagram(source: string): Diagram | undefined {
   const key = `${dark}\n${source}`;
   const [diagram, setDiagram] = useState(drawn.get(key));
   useEffect(() => {
+    let wanted = true;
     async function show() {
       const result = drawn.get(key) ?? (await draw(source, dark));
       if (drawn.size >= keptDiagrams) drawn.clear();
       drawn.set(key, result);
-      setDiagram(result);
+      if (wanted) setDiagram(result);
     }
     void show();
+    return () => void (wanted = false);
   }, [key, source, dark]);
   return diagram;
 }

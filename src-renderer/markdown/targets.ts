@@ -35,7 +35,7 @@ export function targetOfWord(word: string): Target | undefined {
 export function targetOfHref(href: string): Target | undefined {
   if (/^(?:https?:\/\/|mailto:)/i.test(href)) return { kind: "web", url: href };
   if (address.test(href)) return targetOfWord(href);
-  const file = fileAt(href.replace(/^file:\/\/(?=\/)/, "").replaceAll("%20", " "));
+  const file = fileAt(href.replace(/^file:\/\/(?:\/(?=[a-z]:)|(?=\/))/i, "").replaceAll("%20", " "));
   return /^(?:[\\/]{2}|#|$|[^\\/]{2,}:)/.test(file.path) ? undefined : file;
 }
 

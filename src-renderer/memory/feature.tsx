@@ -42,9 +42,10 @@ function DontRemember(place: Place) {
         icon={dontRemember ? EyeOff : Brain}
         aria-label="Don't remember"
         aria-pressed={dontRemember}
+        className={dontRemember ? "@max-2xl/composer:icon-only" : "px-1.25!"}
         onClick={() => attempt(() => setSessionOptions(place, { dontRemember: !dontRemember }))}
       >
-        {dontRemember && "Don't remember"}
+        {dontRemember && <span>Don't remember</span>}
       </Button>
     </Tooltip>
   );

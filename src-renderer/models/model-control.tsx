@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { ChevronDown, Lightbulb, Plug } from "lucide-react";
 import { lazy, useEffect, useState } from "react";
 import type { SessionOptions, ThinkingLevel } from "#shared/sessions";
@@ -48,9 +49,15 @@ export function ModelControl(place: Place) {
     attempt(work);
   };
   const trigger = (
-    <Button size="sm" variant="ghost" aria-label={`Model: ${name}`} className={model ? undefined : "text-warning!"}>
+    <Button
+      size="sm"
+      variant="ghost"
+      aria-label={`Model: ${name}`}
+      title={name}
+      className={clsx("min-w-0 shrink! @max-md/composer:px-1.25", !model && "text-warning!")}
+    >
       <span className="max-w-44 truncate">{name}</span>
-      <ChevronDown className="size-3 text-faint" />
+      <ChevronDown className="size-3 text-faint @max-md/composer:hidden" />
     </Button>
   );
   return (
@@ -87,6 +94,7 @@ export function ModelControl(place: Place) {
           quiet
           label="Thinking"
           icon={Lightbulb}
+          className="shrink-0 @max-2xl/composer:icon-only"
           options={thinkingOptions}
           value={thinking ?? model.thinking}
           onChange={(level) => set({ thinking: level })}

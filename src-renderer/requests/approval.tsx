@@ -17,12 +17,23 @@ export function ApprovalCard({ request, answer }: CardProps<"approval">) {
   const allow = (decision: "once" | "always") => () => answer({ kind: "approval", decision });
   const buttons = (
     <>
+      {/* Beside its button, where a long diff cannot scroll it out of sight. */}
+      {rules.length > 0 && (
+        <p className="max-h-24 basis-full overflow-y-auto text-sm wrap-anywhere text-muted">
+          “Always allow” saves{" "}
+          {rules.map((rule) => (
+            <code key={rule} className="mr-1.5 rounded-sm bg-selected box-decoration-clone px-1 text-xs text-ink">
+              {revealHidden(rule)}
+            </code>
+          ))}
+        </p>
+      )}
       <Input
         aria-label="Reason for denying"
-        placeholder="Or say what to do instead"
+        placeholder="Deny, and say what to do instead"
         value={message}
         onChange={(event) => setMessage(event.target.value)}
-        className="flex-1 basis-64"
+        className="flex-1 @max-lg:basis-full"
       />
       <Button type="submit">Deny</Button>
       {rules.length > 0 && <Button onClick={allow("always")}>Always allow</Button>}
@@ -47,16 +58,6 @@ export function ApprovalCard({ request, answer }: CardProps<"approval">) {
         {reasons.map((reason) => (
           <p key={reason}>{revealHidden(reason)}</p>
         ))}
-        {rules.length > 0 && (
-          <p className="flex flex-wrap items-baseline gap-1.5">
-            “Always allow” saves
-            {rules.map((rule) => (
-              <code key={rule} className="rounded-sm bg-selected px-1 text-xs/4.5 text-ink">
-                {revealHidden(rule)}
-              </code>
-            ))}
-          </p>
-        )}
       </div>
     </Card>
   );

@@ -2,7 +2,9 @@ import type { LucideIcon } from "lucide-react";
 import { type ReactNode, useId } from "react";
 import type { Answer, Request } from "#shared/requests";
 import { focusInChat } from "../client/layout";
+import { shortcutOf } from "../shell/run-action";
 import { Badge } from "../ui/badge";
+import { Shortcut } from "../ui/shortcut";
 
 export interface CardProps<Kind extends Request["kind"]> {
   request: Extract<Request, { kind: Kind }>;
@@ -27,7 +29,7 @@ export function Card({ icon: Icon, title, askedBy, buttons, onSubmit, children }
         event.preventDefault();
         onSubmit();
       }}
-      className="flex min-h-0 flex-col rounded-xl border border-accent/45 bg-raised shadow-card ring-3 ring-accent/8"
+      className="@container flex min-h-0 flex-col rounded-xl border border-accent/45 bg-raised shadow-card ring-3 ring-accent/8 outline-accent has-[[data-request]:focus-visible]:outline-2"
     >
       <div
         tabIndex={-1}
@@ -40,14 +42,21 @@ export function Card({ icon: Icon, title, askedBy, buttons, onSubmit, children }
             {title}
           </h2>
           {askedBy && (
-            <Badge tone="accent" className="mt-px">
-              Asked by {askedBy}
+            <Badge tone="accent" className="mt-px max-w-1/2">
+              <span title={askedBy} className="truncate">
+                Asked by {askedBy}
+              </span>
             </Badge>
           )}
+          <span aria-hidden title="Go to this request" className="mt-0.5 flex @max-md:hidden">
+            <Shortcut keys={shortcutOf("answer") ?? ""} />
+          </span>
         </div>
         {children}
       </div>
-      <div className="flex shrink-0 animate-arm flex-wrap items-center justify-end gap-2 px-3 pb-3">{buttons}</div>
+      <div className="flex shrink-0 animate-arm flex-wrap items-center justify-end gap-2 border-t px-3 py-2.5">
+        {buttons}
+      </div>
     </form>
   );
 }

@@ -62,6 +62,11 @@ function FormRow({ field, value, error, onChange }: RowProps) {
   );
 }
 
+function goTo(row: Element | undefined): void {
+  row?.scrollIntoView({ block: "center" });
+  row?.querySelector<HTMLElement>("input, button, [role=checkbox]")?.focus();
+}
+
 export default function FormCard({ request: { title, message, schema, askedBy }, answer }: CardProps<"form">) {
   const fields = useMemo(() => fieldsOf(schema), [schema]);
   const [entered, setEntered] = useState(new Map<string, Entered>());
@@ -75,7 +80,7 @@ export default function FormCard({ request: { title, message, schema, askedBy },
   function submit() {
     setTried(true);
     const wrong = rows.findIndex(({ error }) => error);
-    if (wrong >= 0) return list.current?.children[wrong]?.scrollIntoView({ block: "center" });
+    if (wrong >= 0) return goTo(list.current?.children[wrong]);
     const filled = rows.filter(({ value }) => value !== undefined);
     answer({ kind: "form", values: Object.fromEntries(filled.map(({ field, value }) => [field.name, value])) });
   }

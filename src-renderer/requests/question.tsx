@@ -27,7 +27,7 @@ export function QuestionCard({ request: { question, options, multiple, askedBy }
         placeholder={options.length > 0 ? "Or answer in your own words" : "Your answer"}
         value={own}
         onChange={(event) => write(event.target.value)}
-        className="flex-1 basis-40"
+        className="flex-1 @max-sm:basis-full"
       />
       <Button onClick={() => answer({ kind: "question", choices: [] })}>Skip</Button>
       <Button type="submit" variant="primary" disabled={choices.length === 0}>

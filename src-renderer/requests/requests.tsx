@@ -4,6 +4,7 @@ import type { Answer, Request } from "#shared/requests";
 import { plural } from "#shared/text";
 import { call } from "../client/call";
 import { focusComposer } from "../client/drafts";
+import { useLayout } from "../client/layout";
 import { useSessionView } from "../client/session-view";
 import { Button } from "../ui/button";
 import { Boundary } from "../ui/states";
@@ -40,7 +41,8 @@ function RequestCard({ request }: { request: Request }) {
   const [answering, attempt] = useAttempt();
   function answer(given: Answer) {
     if (!answering) attempt(() => call("request.answer", { requestId: request.id, answer: given }));
-    focusComposer();
+    // Answering in a panel that fills the window leaves it so.
+    if (!useLayout.getState().sideFills) focusComposer();
   }
   switch (request.kind) {
     case "approval":

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { ChevronRight, Ellipsis, FolderOpen, FolderX, Plus } from "lucide-react";
-import { type KeyboardEvent, memo, useEffect } from "react";
+import { type KeyboardEvent, memo, useEffect, useEffectEvent, useRef } from "react";
+import type { VirtualizerHandle } from "virtua";
 import type { SessionInfo } from "#shared/sessions";
 import { isBusy } from "#shared/view";
 import { call } from "../client/call";
@@ -8,6 +9,7 @@ import { useLayout } from "../client/layout";
 import { closeFolder, newSession, selectSession, useSelection } from "../client/selection";
 import { titleOf, useSessions } from "../client/sessions";
 import { IconButton } from "../ui/button";
+import { useMinute } from "../ui/clock";
 import { baseName, formatAge } from "../ui/format";
 import { ContextMenu, Menu } from "../ui/menu";
 import { StatusIcon } from "../ui/status";
@@ -21,7 +23,7 @@ type Item = { kind: "folder" | "more" | "none"; folder: string } | { kind: "sess
 
 const rowShape = "flex h-7 w-full min-w-0 items-center gap-2 rounded-md px-2 text-left -outline-offset-2";
 
-const SessionRow = memo(function SessionRow({ session }: { session: SessionInfo }) {
+const SessionRow = memo(function SessionRow({ session, now }: { session: SessionInfo; now: number }) {
   const selected = useSelection(({ sessionId }) => sessionId === session.id);
   const unseen = useUnseen((ids) => ids[session.id]);
   function onKeyDown({ key }: KeyboardEvent) {
@@ -41,7 +43,7 @@ const SessionRow = memo(function SessionRow({ session }: { session: SessionInfo 
         onKeyDown={onKeyDown}
         className={clsx(
           rowShape,
-          selected ? "bg-selected" : "hover:bg-hover",
+          selected ? "bg-selected" : "hover:bg-hover data-popup-open:bg-hover",
           unseen ? "font-medium" : !selected && "text-muted",
         )}
       >
@@ -55,7 +57,7 @@ const SessionRow = memo(function SessionRow({ session }: { session: SessionInfo 
             session.status === "needsYou" ? "font-medium text-warning" : "text-faint",
           )}
         >
-          {session.status === "needsYou" ? "Needs you" : !isBusy(session) && formatAge(session.updatedAt)}
+          {session.status === "needsYou" ? "Needs you" : !isBusy(session) && formatAge(session.updatedAt, now)}
         </span>
       </button>
     </ContextMenu>
@@ -82,7 +84,7 @@ const FolderRow = memo(function FolderRow({ folder }: { folder: string }) {
         aria-expanded={!folded}
         title={folder}
         onClick={toggle}
-        className={clsx(rowShape, "font-medium", !current && "text-muted")}
+        className={clsx(rowShape, "font-medium group-hover/folder:pr-7", !current && "text-muted")}
       >
         <ChevronRight className={clsx("text-faint", !folded && "rotate-90")} />
         <span className="truncate">{name}</span>
@@ -92,7 +94,7 @@ const FolderRow = memo(function FolderRow({ folder }: { folder: string }) {
           size="sm"
           icon={Ellipsis}
           label={`More for ${name}`}
-          className="opacity-0 group-hover/folder:opacity-100 focus-visible:opacity-100 data-popup-open:opacity-100"
+          className="-ml-6 bg-panel opacity-0 group-hover/folder:opacity-100 focus-visible:opacity-100 data-popup-open:opacity-100"
         />
       </Menu>
       <IconButton size="sm" icon={Plus} label={`New session in ${name}`} onClick={() => newSession(folder)} />
@@ -100,8 +102,8 @@ const FolderRow = memo(function FolderRow({ folder }: { folder: string }) {
   );
 });
 
-function drawItem(item: Item) {
-  if (item.kind === "session") return <SessionRow key={item.session.id} session={item.session} />;
+function drawItem(item: Item, now: number) {
+  if (item.kind === "session") return <SessionRow key={item.session.id} session={item.session} now={now} />;
   const key = `${item.kind} ${item.folder}`;
   if (item.kind === "folder") return <FolderRow key={key} folder={item.folder} />;
   const quiet = clsx(rowShape, "pl-7.5 text-sm text-faint");
@@ -138,6 +140,7 @@ export function SessionList() {
   const folded = useLayout((layout) => layout.folded);
   const roots = useSessions((sessions) => sessions.roots);
   const listing = useListing();
+  const now = useMinute();
   useEffect(() => attempt(() => Promise.all(folders.map(listFolder))), [folders]);
 
   const items = folders.flatMap((folder) => {
@@ -152,9 +155,19 @@ export function SessionList() {
     if (open && listing[folder] && sessions.length === 0) rows.push({ kind: "none", folder });
     return rows;
   });
+
+  // A session that is reached from the palette, a shortcut or a notification comes into view.
+  const selectedId = useSelection((selection) => selection.sessionId);
+  const list = useRef<VirtualizerHandle>(null);
+  const reveal = useEffectEvent(() => {
+    const index = items.findIndex((item) => item.kind === "session" && item.session.id === selectedId);
+    if (index >= 0) list.current?.scrollToIndex(index, { align: "nearest" });
+  });
+  useEffect(() => reveal(), [selectedId]);
+
   return (
-    <VirtualList items={items} rowHeight={28} onKeyDown={moveFocus} className="@container px-2 pb-2">
-      {drawItem}
+    <VirtualList handle={list} items={items} rowHeight={28} onKeyDown={moveFocus} className="@container px-2 pb-2">
+      {(item) => drawItem(item, now)}
     </VirtualList>
   );
 }

@@ -30,12 +30,12 @@ export function Sidebar() {
         <span className="grow font-semibold">Corvid</span>
         <IconButton
           icon={FolderPlus}
-          label="Add a folder"
+          label="Open a folder"
           shortcut={shortcutOf("openFolder")}
           onClick={() => runAction("openFolder")}
         />
       </div>
-      <div className="grid grid-cols-1 px-2">
+      <div className="grid grid-cols-1 border-b px-2 pb-2">
         <ActionRow id="newSession" icon={SquarePen} label="New session" />
         <ActionRow id="search" icon={Search} label="Search" />
       </div>

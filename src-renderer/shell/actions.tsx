@@ -20,7 +20,7 @@ import type { SessionInfo } from "#shared/sessions";
 import { isBusy } from "#shared/view";
 import { call } from "../client/call";
 import { focusComposer } from "../client/drafts";
-import { showSideTab, useLayout } from "../client/layout";
+import { showSideTab, toggleSidebar, useLayout } from "../client/layout";
 import {
   newSession,
   openFolder,
@@ -94,14 +94,14 @@ export function shellActions(sideTabs: SideTab[]): Action[] {
       shortcut: "Mod+Shift+A",
       ...onSession(focusRequest, ({ id }) => hasRequests(id)),
     },
+    { id: "newSession", label: "New session", icon: SquarePen, run: startSession },
+    { id: "openFolder", label: "Open a folder…", icon: FolderPlus, run: openFolder },
     {
       id: "stop",
-      label: "Stop",
+      label: "Stop this turn",
       icon: Square,
       ...onSession(({ id }) => call("session.stop", { sessionId: id }), isBusy),
     },
-    { id: "newSession", label: "New session", icon: SquarePen, run: startSession },
-    { id: "openFolder", label: "Open a folder…", icon: FolderPlus, run: openFolder },
     { id: "plan", label: "Turn plan mode on or off", icon: MapIcon, shortcut: "Mod+Shift+L", ...onPlace(togglePlan) },
     {
       id: "copyReply",
@@ -124,7 +124,7 @@ export function shellActions(sideTabs: SideTab[]): Action[] {
       id: "toggleSidebar",
       label: "Show or hide the sidebar",
       icon: PanelLeft,
-      run: () => useLayout.setState(({ sidebarOpen }) => ({ sidebarOpen: !sidebarOpen })),
+      run: toggleSidebar,
     },
     {
       id: "togglePanel",

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { useMemo } from "react";
 import { useShallow } from "zustand/shallow";
-import { useLayout } from "../client/layout";
+import { useLayout, useSidebarShown } from "../client/layout";
 import { useSelection } from "../client/selection";
 import { Sidebar } from "../sessions/sidebar";
 import { Overlays } from "../ui/overlays";
@@ -12,15 +12,15 @@ import { SidePane } from "./side-pane";
 import { ChooseFolder } from "./welcome";
 
 export function App() {
-  const { sidebarOpen, sidebarWidth, sideOpen, sideWidth, sideFills } = useLayout();
+  const { sidebarWidth, sideOpen, sideWidth, sideFills } = useLayout();
+  const sidebarShown = useSidebarShown();
   const [folder, sessionId] = useSelection(useShallow((selection) => [selection.folder, selection.sessionId]));
   const place = useMemo(() => (folder === undefined ? undefined : { folder, sessionId }), [folder, sessionId]);
   const fills = place && sideOpen && sideFills;
   return (
     <div className="flex h-full">
-      {sidebarOpen && (
-        // Three panes do not fit in a very narrow window.
-        <div className={clsx("contents", place && sideOpen && !fills && "max-[810px]:hidden")}>
+      {(sidebarShown || !place) && (
+        <>
           <div style={{ width: sidebarWidth }} className="flex min-w-44 shrink-1000 contain-strict">
             <Sidebar />
           </div>
@@ -32,7 +32,7 @@ export function App() {
             max={480}
             onResize={(width) => useLayout.setState({ sidebarWidth: width })}
           />
-        </div>
+        </>
       )}
       {!fills && (
         <main className="flex min-w-96 flex-1 flex-col">{place ? <ChatPane place={place} /> : <ChooseFolder />}</main>

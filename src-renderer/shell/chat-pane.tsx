@@ -31,7 +31,8 @@ export function ChatPane({ place }: { place: Place }) {
           {sessionId && !untouched ? <Transcript sessionId={sessionId} /> : <EmptyChat place={place} />}
         </Boundary>
       </div>
-      <div className="mx-auto flex min-h-0 w-full max-w-chat flex-col gap-2 px-3 pb-3">
+      {/* The margins stand for the transcript's scrollbar gutters, so that the edges of both line up. */}
+      <div className="mx-auto flex min-h-0 w-[calc(100%-20px)] max-w-chat flex-col gap-2 px-1.5 pb-4">
         <Slot name="banners" place={place} />
         {sessionId && (
           <Boundary key={sessionId} quiet>

@@ -1,5 +1,5 @@
 import { Ellipsis, PanelLeft, PanelRight } from "lucide-react";
-import { useLayout } from "../client/layout";
+import { useLayout, useSidebarShown } from "../client/layout";
 import type { Place } from "../client/selection";
 import { titleOf, useSession } from "../client/sessions";
 import { sessionMenu } from "../sessions/manage";
@@ -11,7 +11,7 @@ import { Slot } from "./slot";
 
 export function Header({ place }: { place: Place }) {
   const session = useSession(place.sessionId);
-  const sidebarOpen = useLayout((layout) => layout.sidebarOpen);
+  const sidebarShown = useSidebarShown();
   const sideOpen = useLayout((layout) => layout.sideOpen);
   const title = session ? titleOf(session) : "New session";
   const repo = baseName(place.folder);
@@ -20,7 +20,7 @@ export function Header({ place }: { place: Place }) {
       <title>{`${title} – ${repo}`}</title>
       <IconButton
         icon={PanelLeft}
-        label={sidebarOpen ? "Hide the sidebar" : "Show the sidebar"}
+        label={sidebarShown ? "Hide the sidebar" : "Show the sidebar"}
         shortcut={shortcutOf("toggleSidebar")}
         onClick={() => runAction("toggleSidebar")}
       />
@@ -30,7 +30,9 @@ export function Header({ place }: { place: Place }) {
       <span aria-hidden className="text-faint">
         /
       </span>
-      <h1 className="truncate font-medium">{title}</h1>
+      <h1 title={title} className="truncate font-medium">
+        {title}
+      </h1>
       {session && (
         <Menu items={sessionMenu(session)}>
           <IconButton size="sm" icon={Ellipsis} label="Session actions" />

@@ -14,6 +14,7 @@ const searchedSessions = 1000;
 const shownItems = 60;
 
 interface Item {
+  group: "Commands" | "Sessions";
   label: string;
   icon: ReactNode;
   aside: ReactNode;
@@ -24,6 +25,7 @@ function actionItems(query: string): Item[] {
   return availableActions()
     .filter(({ id, label }) => id !== "palette" && matches(query, label))
     .map(({ id, label, icon: Icon = Command }) => ({
+      group: "Commands",
       label,
       icon: <Icon className="text-faint" />,
       aside: <Shortcut keys={shortcutOf(id) ?? ""} />,
@@ -36,7 +38,8 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const sessions = useQuery("session.list", { limit: searchedSessions }).data ?? [];
   const sessionItems = sessions
     .filter((session) => matches(query, `${titleOf(session)} ${baseName(session.folder)}`))
-    .map((session) => ({
+    .map((session): Item => ({
+      group: "Sessions",
       label: titleOf(session),
       icon: <StatusIcon status={session.status} />,
       aside: <span className="shrink-0 text-sm text-faint">{baseName(session.folder)}</span>,
@@ -58,6 +61,8 @@ export function Palette({ onClose }: { onClose: () => void }) {
         onQuery={setQuery}
         items={[...actionItems(query), ...sessionItems].slice(0, shownItems)}
         onPick={pick}
+        groupOf={({ group }) => group}
+        empty="No command or session title matches."
       >
         {({ label, icon, aside }) => (
           <>

@@ -2,7 +2,7 @@ import { menuActions } from "#shared/menu-actions";
 import { currentPlace } from "../client/selection";
 import { type Action, installed } from "../feature";
 import { isDialogOpen } from "../ui/overlays";
-import { isComposing, isMac } from "../ui/shortcut";
+import { isComposing, isPressed } from "../ui/shortcut";
 import { attempt } from "../ui/toast";
 
 const menuShortcuts = new Map(
@@ -27,13 +27,6 @@ export function runAction(id: string): void {
       .find((action) => action.id === id)
       ?.run(currentPlace()),
   );
-}
-
-function isPressed(shortcut: string, event: KeyboardEvent): boolean {
-  const keys = shortcut.replace("Mod", isMac ? "Meta" : "Ctrl").split("+");
-  const held = { Ctrl: event.ctrlKey, Meta: event.metaKey, Shift: event.shiftKey, Alt: event.altKey };
-  const modifiersMatch = Object.entries(held).every(([name, down]) => keys.includes(name) === down);
-  return modifiersMatch && keys.at(-1)?.toLowerCase() === event.key.toLowerCase();
 }
 
 /** Runs the action for a key press. A key that is used here does not reach the native menu as well. */

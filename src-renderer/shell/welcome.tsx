@@ -13,7 +13,7 @@ function Greeting({ title, children }: { title: string; children: ReactNode }) {
     <div className="flex min-h-0 grow basis-0 overflow-y-auto">
       <div className="m-auto flex w-full max-w-xl flex-col items-center gap-3 p-6">
         <Logo className="size-12" />
-        <h2 className="text-center text-xl font-semibold tracking-tight wrap-anywhere">{title}</h2>
+        <h2 className="text-center text-xl font-semibold tracking-tight text-balance wrap-anywhere">{title}</h2>
         {children}
       </div>
     </div>
@@ -24,7 +24,9 @@ export function ChooseFolder() {
   return (
     <Greeting title="Welcome to Corvid">
       <p className="max-w-sm text-center text-muted">
-        A coding agent that remembers, and shows its work. Choose the repo that you want to work on.
+        A coding agent that remembers, and shows its work.
+        <br />
+        Start with the repo that you want to work on.
       </p>
       <Button variant="primary" icon={FolderOpen} autoFocus onClick={() => runAction("openFolder")} className="mt-2">
         Choose a folder
@@ -33,14 +35,14 @@ export function ChooseFolder() {
   );
 }
 
-const tips = { palette: "Commands", search: "Search sessions", plan: "Plan first" };
+const tips = { palette: "Command palette", search: "Search sessions", plan: "Plan first" };
 
 export function EmptyChat({ place }: { place: Place }) {
   return (
     <Greeting title={`What shall we do in ${baseName(place.folder)}?`}>
       {/* A card is something to settle before the first message, so it stands alone. */}
       <div className="mt-2 flex w-full flex-col items-center gap-4 has-[>section]:*:not-[section]:hidden">
-        <dl className="grid w-52 gap-1.5 text-muted">
+        <dl className="grid w-56 gap-1.5 text-muted">
           {Object.entries(tips).map(([id, label]) => (
             <div key={id} className="flex items-center justify-between">
               <dt>{label}</dt>

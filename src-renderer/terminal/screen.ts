@@ -1,9 +1,9 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
-import "@xterm/xterm/css/xterm.css";
 import { call } from "../client/call";
 import { attempt } from "../ui/toast";
+import "./screen.css";
 import { currentTheme } from "./theme";
 
 const fontFamily = getComputedStyle(document.body).getPropertyValue("--font-mono");

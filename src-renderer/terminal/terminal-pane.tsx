@@ -8,10 +8,13 @@ import { useQuery } from "../client/query";
 import type { Place } from "../client/selection";
 import { useSessions } from "../client/sessions";
 import { Button, IconButton } from "../ui/button";
+import { isPressed } from "../ui/shortcut";
 import { Empty, Loaded } from "../ui/states";
 import { attempt, useAttempt } from "../ui/toast";
 import { Tooltip } from "../ui/tooltip";
 import { screenOf } from "./screen";
+
+const sendShortcut = "Mod+Shift+L";
 
 /** The terminal in view, by folder. A folder that is not here has had none yet. */
 const useChosen = create<Record<string, string>>(() => ({}));
@@ -60,16 +63,26 @@ function Terminals({ place, folder, terminals }: { place: Place; folder: string;
   }
   return (
     <div className="flex min-h-0 grow flex-col">
-      <div className="flex h-9 shrink-0 items-center gap-1 border-b px-2">
-        <div role="group" aria-label="Terminals" className="flex min-w-0 gap-0.5 overflow-x-auto">
+      <div className="flex h-9 shrink-0 items-center gap-1 border-b px-1.5">
+        <div
+          role="group"
+          aria-label="Terminals"
+          className="flex min-w-0 gap-0.5 overflow-x-auto [scrollbar-width:none]"
+        >
           {terminals.map(({ id, shell }, index) => (
-            <Button key={id} variant="ghost" size="sm" aria-pressed={id === current.id} onClick={() => choose(id)}>
+            <Button
+              key={id}
+              variant="ghost"
+              size="sm"
+              aria-pressed={id === current.id}
+              onClick={() => choose(id)}
+              className="aria-pressed:bg-selected! aria-pressed:text-ink!"
+            >
               {index === 0 ? shell : `${shell} ${index + 1}`}
             </Button>
           ))}
         </div>
         <IconButton size="sm" icon={Plus} label="New terminal" className="mr-auto" onClick={start} />
-        <SendSelection place={place} terminalId={current.id} />
         <IconButton
           size="sm"
           icon={Trash2}
@@ -109,8 +122,13 @@ function SendSelection(props: ScreenProps) {
   const hasSelection = useSyncExternalStore(subscribe, () => xterm.hasSelection());
   if (!hasSelection) return null;
   return (
-    <Tooltip label="Adds it to your message" shortcut="Mod+Shift+L">
-      <Button size="sm" icon={MessageSquareQuote} onClick={() => sendSelection(props)}>
+    <Tooltip label="Adds it to your message" shortcut={sendShortcut}>
+      <Button
+        size="sm"
+        icon={MessageSquareQuote}
+        onClick={() => sendSelection(props)}
+        className="absolute right-4 bottom-3 shadow-popup"
+      >
         Send selection to chat
       </Button>
     </Tooltip>
@@ -126,14 +144,15 @@ function ScreenView({ focused, ...props }: ScreenProps & { focused: boolean }) {
 
   return (
     <div
-      className="min-h-0 grow bg-canvas py-2 pl-3"
+      className="relative min-h-0 grow bg-canvas py-2 pl-3"
       onKeyDown={(event) => {
-        if (!(event.ctrlKey || event.metaKey) || !event.shiftKey || event.code !== "KeyL") return;
+        if (!isPressed(sendShortcut, event.nativeEvent)) return;
         event.preventDefault();
         sendSelection(props);
       }}
     >
-      <div ref={mount} className="h-full overflow-hidden" />
+      <div ref={mount} className="isolate h-full overflow-hidden" />
+      <SendSelection {...props} />
     </div>
   );
 }

@@ -27,7 +27,7 @@ export function Switch({ label, checked, onChange, disabled }: ToggleProps & { l
       checked={checked}
       disabled={disabled}
       onCheckedChange={(next) => onChange(next)}
-      className="flex h-4 w-7 shrink-0 rounded-full bg-line-strong p-0.5 outline-offset-1 data-checked:bg-accent-solid data-disabled:opacity-50"
+      className="flex h-4 w-7 shrink-0 rounded-full bg-faint/60 p-0.5 outline-offset-1 data-checked:bg-accent-solid data-disabled:opacity-50"
     >
       <BaseSwitch.Thumb className="size-3 rounded-full bg-on-accent shadow-card transition-transform data-checked:translate-x-3" />
     </BaseSwitch.Root>
@@ -37,9 +37,18 @@ export function Switch({ label, checked, onChange, disabled }: ToggleProps & { l
 const mark =
   "mt-0.75 grid size-3.5 shrink-0 place-items-center border border-faint outline-offset-1 data-checked:border-accent-solid data-checked:bg-accent-solid";
 
-export function Checkbox({ checked, onChange, disabled, children }: ToggleProps & { children: ReactNode }) {
+const optionBox =
+  "gap-2.5 rounded-lg border px-3 py-1.5 hover:bg-hover has-data-checked:border-accent/60 has-data-checked:bg-accent/6";
+
+interface CheckboxProps extends ToggleProps {
+  /** Drawn like an option of a `RadioGroup`. */
+  boxed?: boolean;
+  children: ReactNode;
+}
+
+export function Checkbox({ checked, onChange, disabled, boxed, children }: CheckboxProps) {
   return (
-    <label className="flex min-w-0 gap-2 has-data-disabled:opacity-50">
+    <label className={clsx("flex min-w-0 has-data-disabled:opacity-50", boxed ? optionBox : "gap-2")}>
       <BaseCheckbox.Root
         checked={checked}
         disabled={disabled}
@@ -74,10 +83,7 @@ export function RadioGroup<Value extends string>({ label, value, options, onChan
       className={clsx("grid gap-1.5", className)}
     >
       {options.map((option, index) => (
-        <label
-          key={option.value}
-          className="flex gap-2.5 rounded-lg border px-3 py-2 hover:bg-hover has-data-checked:border-accent/60 has-data-checked:bg-accent/6 has-data-disabled:opacity-50"
-        >
+        <label key={option.value} className={clsx("flex has-data-disabled:opacity-50", optionBox)}>
           <Radio.Root
             value={option.value}
             disabled={option.disabled}
@@ -88,7 +94,7 @@ export function RadioGroup<Value extends string>({ label, value, options, onChan
             <Radio.Indicator className="size-1.5 rounded-full bg-on-accent" />
           </Radio.Root>
           <span className="grid min-w-0 content-start">
-            <span id={`${id}-${index}`} className="font-medium">
+            <span id={`${id}-${index}`} className={clsx("wrap-anywhere", option.description && "font-medium")}>
               {option.label}
             </span>
             <span id={`${id}-${index}-more`} className="text-sm text-faint">
@@ -135,12 +141,13 @@ export function CheckboxGroup({ label, options, value, onChange }: CheckboxGroup
       {options.map((option) => (
         <Checkbox
           key={option.value}
+          boxed
           checked={value.includes(option.value)}
           onChange={(checked) =>
             onChange(checked ? [...value, option.value] : value.filter((other) => other !== option.value))
           }
         >
-          {option.label}
+          <span className="wrap-anywhere">{option.label}</span>
         </Checkbox>
       ))}
     </div>

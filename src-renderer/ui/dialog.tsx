@@ -5,7 +5,16 @@ import type { ReactNode } from "react";
 import { Button, IconButton } from "./button";
 import { openDialog } from "./overlays";
 
-const sizes = { sm: "w-105", md: "w-150", lg: "h-170 w-230", xl: "h-screen w-screen" };
+/** One whose height follows its content hangs from the top, so that its controls stay put as that changes. */
+const hanging = "top-[14vh] max-h-[80vh]";
+const centred = "top-1/2 max-h-[88vh] -translate-y-1/2";
+const sizes = {
+  sm: `${hanging} w-105`,
+  md: `${hanging} w-150`,
+  lg: `${centred} h-170 w-230`,
+  xl: `${centred} h-screen w-screen`,
+};
+const frame = "popup fixed left-1/2 z-30 flex max-w-[92vw] -translate-x-1/2 flex-col overflow-hidden rounded-xl";
 
 interface DialogProps {
   /** Also its accessible name. */
@@ -26,14 +35,9 @@ export function Dialog({ title, description, onClose, size = "md", flush, footer
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
         <Base.Backdrop forceRender className="fixed inset-0 z-30 bg-scrim" />
-        <Base.Popup
-          className={clsx(
-            "popup fixed top-1/2 left-1/2 z-30 flex max-h-[88vh] max-w-[92vw] -translate-1/2 flex-col overflow-hidden rounded-xl",
-            sizes[size],
-          )}
-        >
-          <div className={clsx("shrink-0 py-3 pr-12 pl-4", flush && "border-b")}>
-            <Base.Title className="text-prose font-semibold wrap-anywhere">{title}</Base.Title>
+        <Base.Popup className={clsx(frame, sizes[size])}>
+          <div className={clsx("shrink-0 px-4 py-3", flush && "border-b")}>
+            <Base.Title className="pr-8 text-prose font-semibold wrap-anywhere">{title}</Base.Title>
             {description && (
               <Base.Description className="mt-1 wrap-anywhere text-muted">{description}</Base.Description>
             )}
@@ -62,10 +66,7 @@ export function QuickDialog({ label, onClose, children }: { label: string; onClo
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
         <Base.Backdrop className="fixed inset-0 z-30 bg-scrim" />
-        <Base.Popup
-          aria-label={label}
-          className="popup fixed top-[14vh] left-1/2 z-30 flex max-h-[72vh] w-140 max-w-[92vw] -translate-x-1/2 flex-col rounded-xl"
-        >
+        <Base.Popup aria-label={label} className={clsx(frame, sizes.md)}>
           {children}
         </Base.Popup>
       </Base.Portal>

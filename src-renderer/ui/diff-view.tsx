@@ -1,9 +1,9 @@
 import clsx from "clsx";
-import { type ReactNode, useMemo } from "react";
+import { type CSSProperties, type ReactNode, useMemo } from "react";
 import { shorten } from "#shared/text";
 import { sliceTokens, type Snippet, Tokens, useHighlighted } from "../highlight/highlight";
 import { languageOfPath } from "../highlight/languages";
-import { changedStretch, type DiffLine, type Hunk, pairLines, parseHunks } from "./patch";
+import { changedStretch, type DiffLine, type Hunk, pairLines, parseHunks, placeOf } from "./patch";
 import { VirtualList } from "./virtual-list";
 
 const rowHeight = 20;
@@ -91,7 +91,7 @@ interface CellProps extends CodeProps {
 
 function Cell({ number, action, ...code }: CellProps) {
   const { row, sign, colour } = looks[code.line.kind];
-  const gutter = clsx("w-12 shrink-0 self-start pr-1.5 text-right select-none", colour);
+  const gutter = clsx("box-content w-(--digits) shrink-0 self-start pr-1 pl-3 text-right select-none", colour);
   return (
     <div className={clsx("flex min-w-0 flex-1", row)}>
       {action ? (
@@ -108,7 +108,7 @@ function Cell({ number, action, ...code }: CellProps) {
         <span className={gutter}>{number}</span>
       )}
       <span className={clsx("w-4 shrink-0 text-center select-none", colour)}>{sign}</span>
-      <span className="min-w-0 pr-2 wrap-anywhere whitespace-pre-wrap [tab-size:4]">
+      <span className="min-w-0 pr-2 pl-[4ch] -indent-[4ch] wrap-anywhere whitespace-pre-wrap [tab-size:4]">
         <Code {...code} />
       </span>
     </div>
@@ -148,7 +148,8 @@ export function DiffView({ patch, path, layout = "unified", fill, hunkActions, l
     if (!cells) {
       return (
         <div key={index} className="flex min-h-6 items-center gap-1 bg-hover pr-1 pl-3 text-xs text-faint">
-          <span className="grow truncate">{hunk.header}</span>
+          <span className="shrink-0 font-sans">{placeOf(hunk)}</span>
+          <span className="ml-1 grow truncate">{hunk.within}</span>
           <span className="flex font-sans">{hunkActions?.(hunk)}</span>
         </div>
       );
@@ -170,7 +171,9 @@ export function DiffView({ patch, path, layout = "unified", fill, hunkActions, l
   }
 
   if (rows.length === 0) return <p className="px-3 py-2 text-sm text-faint">No lines changed.</p>;
-  const frame = { role: "group", "aria-label": `Changes to ${path}`, tabIndex: 0 };
+  const { oldNumber = 0, newNumber = 0 } = hunks.at(-1)?.lines.at(-1) ?? {};
+  const style = { "--digits": `${String(Math.max(oldNumber, newNumber)).length}ch` } as CSSProperties;
+  const frame = { role: "group", "aria-label": `Changes to ${path}`, tabIndex: 0, style };
   const text = "font-mono text-sm/5 -outline-offset-2";
   if (!fill && rows.length <= fewRows) {
     return (

@@ -4,7 +4,8 @@ import clsx from "clsx";
 import { Search } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 
-const box = "w-full min-w-0 rounded-md border border-line-strong bg-raised px-2 disabled:opacity-50";
+const box =
+  "w-full min-w-0 rounded-md border border-line-strong bg-raised px-2 ring-accent/12 focus-visible:ring-3 focus-visible:outline-1 disabled:opacity-50 aria-invalid:ring-danger/12 aria-invalid:border-danger aria-invalid:outline-danger";
 
 export function Input({ className, ...props }: ComponentProps<"input">) {
   return <BaseInput spellCheck={false} {...props} className={clsx(box, "h-7", className)} />;
@@ -19,11 +20,15 @@ export function SearchInput({ className, ...props }: ComponentProps<"input">) {
   );
 }
 
+function caretToEnd(box: HTMLTextAreaElement | null): void {
+  box?.setSelectionRange(box.textLength, box.textLength);
+}
+
 /** Grows with its text. */
 export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
   return (
     <Base.Control
-      render={<textarea {...props} />}
+      render={<textarea ref={caretToEnd} {...props} />}
       className={clsx(box, "block field-sizing-content max-h-80 min-h-14 resize-none py-1", className)}
     />
   );

@@ -2,7 +2,7 @@ import { ContextMenu as BaseContextMenu } from "@base-ui/react/context-menu";
 import { Menu as Base } from "@base-ui/react/menu";
 import clsx from "clsx";
 import type { LucideIcon } from "lucide-react";
-import type { ReactElement } from "react";
+import { Fragment, type ReactElement } from "react";
 import { attempt } from "./toast";
 
 export interface MenuItem {
@@ -25,16 +25,20 @@ function Items({ items, align }: { items: MenuItem[]; align?: "end" }) {
     <Base.Portal>
       <Base.Positioner align={align} sideOffset={4} className="z-40">
         <Base.Popup className="popup max-h-(--available-height) min-w-44 overflow-y-auto p-1">
-          {items.map((item) => (
-            <Base.Item
-              key={item.label}
-              disabled={item.disabled}
-              onClick={() => attempt(() => item.run())}
-              className={clsx("popup-item", item.danger && "text-danger")}
-            >
-              {item.icon && <item.icon className={clsx(!item.danger && "text-faint")} />}
-              {item.label}
-            </Base.Item>
+          {items.map((item, index) => (
+            <Fragment key={item.label}>
+              {item.danger && index > 0 && !items[index - 1]?.danger && (
+                <Base.Separator className="-mx-1 my-1 border-t" />
+              )}
+              <Base.Item
+                disabled={item.disabled}
+                onClick={() => attempt(() => item.run())}
+                className={clsx("popup-item", item.danger && "text-danger")}
+              >
+                {item.icon && <item.icon className={clsx(!item.danger && "text-faint")} />}
+                {item.label}
+              </Base.Item>
+            </Fragment>
           ))}
         </Base.Popup>
       </Base.Positioner>

@@ -9,8 +9,8 @@ export interface DiffLine {
 export interface Hunk {
   /** Its place among the patch's hunks. */
   index: number;
-  /** The whole `@@` line. */
-  header: string;
+  /** The function or section that it is in, where the patch says. */
+  within: string;
   lines: DiffLine[];
 }
 
@@ -25,7 +25,7 @@ export function parseHunks(patch: string): Hunk[] {
       newNumber = Number(range[3]);
       oldEnd = oldNumber + Number(range[2] ?? 1);
       newEnd = newNumber + Number(range[4] ?? 1);
-      hunks.push({ index: hunks.length, header: line, lines: [] });
+      hunks.push({ index: hunks.length, within: line.slice(range[0].length).trim(), lines: [] });
     } else if (oldNumber < oldEnd || newNumber < newEnd) {
       const lines = hunks.at(-1)?.lines;
       const text = line.slice(1);
@@ -35,6 +35,13 @@ export function parseHunks(patch: string): Hunk[] {
     }
   }
   return hunks;
+}
+
+/** Where a hunk is, such as `Lines 14–19`: in the new file, or in the old one if nothing of it is left. */
+export function placeOf({ lines }: Hunk): string {
+  const kept = lines.flatMap(({ newNumber }) => newNumber ?? []);
+  const numbers = kept.length > 0 ? kept : lines.flatMap(({ oldNumber }) => oldNumber ?? []);
+  return numbers.length > 1 ? `Lines ${numbers[0]}–${numbers.at(-1)}` : `Line ${numbers[0] ?? 1}`;
 }
 
 /** Lines side by side: each run of removed lines faces the added lines that follow it. */

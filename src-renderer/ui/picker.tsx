@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { Search } from "lucide-react";
-import { type KeyboardEvent, type ReactNode, useId, useState } from "react";
+import { Fragment, type KeyboardEvent, type ReactNode, useId, useState } from "react";
 import { isComposing } from "./shortcut";
 
 export interface Choices<Item> {
@@ -45,13 +45,16 @@ export function useChoices<Item>(items: readonly Item[], query: string, pick: (i
 interface ChoiceListProps<Item> {
   label: string;
   choices: Choices<Item>;
+  /** The heading that an item stands under. */
+  groupOf?: (item: Item) => string;
   className?: string;
   children: (item: Item) => ReactNode;
 }
 
-export function ChoiceList<Item>({ label, choices, className, children }: ChoiceListProps<Item>) {
+export function ChoiceList<Item>({ label, choices, groupOf, className, children }: ChoiceListProps<Item>) {
   const { id, items, active, setActive, pick } = choices;
   if (items.length === 0) return null;
+  const groups = items.map((item) => groupOf?.(item));
   return (
     <div
       id={id}
@@ -59,26 +62,32 @@ export function ChoiceList<Item>({ label, choices, className, children }: Choice
       aria-label={label}
       tabIndex={0}
       onMouseDown={(event) => event.preventDefault()}
-      className={clsx("scroll-py-1 overflow-y-auto p-1", className)}
+      className={clsx("scroll-pt-8 scroll-pb-1 overflow-y-auto p-1", className)}
     >
       {items.map((item, index) => (
-        <div
-          key={index}
-          id={`${id}-${index}`}
-          role="option"
-          aria-selected={index === active}
-          onMouseMove={() => setActive(index)}
-          onClick={() => pick(item)}
-          className="popup-item aria-selected:bg-selected"
-        >
-          {children(item)}
-        </div>
+        <Fragment key={index}>
+          {groups[index] !== groups[index - 1] && (
+            <div aria-hidden className="px-2 pt-2 pb-1 text-xs font-medium text-faint">
+              {groups[index]}
+            </div>
+          )}
+          <div
+            id={`${id}-${index}`}
+            role="option"
+            aria-selected={index === active}
+            onMouseMove={() => setActive(index)}
+            onClick={() => pick(item)}
+            className="popup-item aria-selected:bg-selected"
+          >
+            {children(item)}
+          </div>
+        </Fragment>
       ))}
     </div>
   );
 }
 
-interface PickerProps<Item> {
+interface PickerProps<Item> extends Pick<ChoiceListProps<Item>, "groupOf"> {
   label: string;
   placeholder: string;
   query: string;
@@ -98,6 +107,7 @@ export function Picker<Item>({
   onQuery,
   items,
   onPick,
+  groupOf,
   empty = "Nothing matches.",
   children,
 }: PickerProps<Item>) {
@@ -119,7 +129,7 @@ export function Picker<Item>({
           className="min-w-0 grow outline-none"
         />
       </div>
-      <ChoiceList label={label} choices={choices} className="max-h-96">
+      <ChoiceList label={label} choices={choices} groupOf={groupOf} className="max-h-96">
         {children}
       </ChoiceList>
       {items.length === 0 && (

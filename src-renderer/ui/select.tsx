@@ -21,7 +21,7 @@ export function Select<Value extends string>(props: SelectProps<Value>) {
   const { label, value, options, onChange, placeholder, icon: Icon, quiet, disabled, className } = props;
   const look = quiet
     ? "h-6 gap-1 text-sm font-medium text-muted hover:bg-hover hover:text-ink data-popup-open:bg-selected"
-    : "h-7 gap-2 border border-line-strong bg-raised shadow-card";
+    : "h-7 gap-2 border border-line-strong bg-raised shadow-card aria-invalid:border-danger";
   return (
     <Base.Root
       items={options}
@@ -31,6 +31,11 @@ export function Select<Value extends string>(props: SelectProps<Value>) {
     >
       <Base.Trigger
         aria-label={label}
+        title={
+          quiet
+            ? [label, options.find((option) => option.value === value)?.label].filter(Boolean).join(": ")
+            : undefined
+        }
         className={clsx("inline-flex min-w-0 items-center rounded-md px-2 data-disabled:opacity-50", look, className)}
       >
         {Icon && <Icon />}

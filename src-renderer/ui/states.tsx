@@ -7,16 +7,23 @@ import { Spinner } from "./progress";
 
 interface EmptyProps {
   icon: LucideIcon;
+  /** Something went wrong. */
+  failed?: boolean;
   title: string;
   /** What would fill the view, or what to do next. */
   children?: ReactNode;
   action?: ReactNode;
 }
 
-export function Empty({ icon: Icon, title, children, action }: EmptyProps) {
+export function Empty({ icon: Icon, failed, title, children, action }: EmptyProps) {
   return (
     <div className="m-auto flex max-w-sm flex-col items-center gap-1 px-6 py-10 text-center">
-      <div className="mb-2 grid size-9 place-items-center rounded-lg border bg-inset text-faint">
+      <div
+        className={clsx(
+          "mb-2 grid size-9 place-items-center rounded-lg border bg-inset",
+          failed ? "text-danger" : "text-faint",
+        )}
+      >
         <Icon className="size-4" />
       </div>
       <div className="font-medium">{title}</div>
@@ -50,7 +57,7 @@ export function Failure({
 }) {
   return (
     <div role="alert" className="m-auto">
-      <Empty icon={CircleAlert} title={title} action={retry && <Button onClick={retry}>Try again</Button>}>
+      <Empty failed icon={CircleAlert} title={title} action={retry && <Button onClick={retry}>Try again</Button>}>
         {error}
       </Empty>
     </div>

@@ -7,6 +7,7 @@ const manager = Toast.createToastManager();
 
 export function toast(message: string, action?: { label: string; run(): unknown }): void {
   const id = manager.add({
+    id: message,
     description: message,
     actionProps: action && {
       children: action.label,

@@ -106,7 +106,7 @@ test("a three-level tree is steered, survives a restart and can be browsed", asy
   await page.getByRole("searchbox", { name: "Filter subagents" }).fill("failed");
   await expect(tree().getByRole("treeitem")).toHaveCount(1);
   await node("Load").click();
-  await page.getByRole("region", { name: "Subagent Load" }).getByRole("button", { name: "Retry" }).first().click();
+  await page.getByRole("region", { name: "Subagent Load" }).getByRole("button", { name: "Try again" }).first().click();
   await page.getByRole("searchbox", { name: "Filter subagents" }).fill("");
   await expect(node("Load").getByRole("img", { name: "Done" })).toBeVisible();
 

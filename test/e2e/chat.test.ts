@@ -37,7 +37,7 @@ test("the composer completes, attaches, steers, queues and stops", async ({ laun
     await box.press("Tab");
     await expect(box).toHaveValue("/compact ");
     await box.fill("Explain @cart");
-    await expect(page.getByRole("option")).toHaveText([/src\/cart.js/, /test\/cart.test.js/]);
+    await expect(page.getByRole("option")).toHaveText(["cart.jssrc/", "cart.test.jstest/"]);
     await corvid.screenshot("completion");
     await expectAccessible(page);
     await box.press("ArrowDown");

@@ -36,7 +36,7 @@ test("sessions in several repos run at once, and are managed from the keyboard",
     await expect(chat(corvid)).toContainText("Slowly");
     writeFiles(join(corvid.root, "website"), { "index.html": "" });
     await corvid.pickFolder(join(corvid.root, "website"));
-    await button(corvid, "Add a folder").click();
+    await button(corvid, "Open a folder").click();
     await expect(page.getByRole("heading", { name: /website/ })).toBeVisible();
     await corvid.send("Quick job");
     await expect(sessionLink(corvid, "Done Quick job")).toBeVisible();

@@ -4,23 +4,7 @@ import { expect, test } from "../support/desktop.ts";
 import { call, calls, never } from "../support/model.ts";
 import { writeFiles } from "../support/place.ts";
 import { button, chat } from "../support/window.ts";
-
-const files = {
-  "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }\n',
-  "src/cart.js": `/** The price of a cart in cents. */
-export function total(items, discount = 0) {
-  const sum = items.reduce((n, item) => n + item.price, 0);
-  return Math.round(sum * (1 - discount / 100));
-}
-`,
-  "src/invoice.js": 'import { total } from "./cart.js";\n\nexport const amountDue = (order) => total(order.items);\n',
-  "test/cart.test.js": `import assert from "node:assert/strict";
-import { test } from "node:test";
-import { total } from "../src/cart.js";
-
-test("counts quantities", () => assert.equal(total([{ price: 250, quantity: 4 }], 10), 900));
-`,
-};
+import { edits, files } from "./storefront.ts";
 
 const earlier = {
   "Keep prices in cents": "Prices are whole cents here. Round the total once, after the discount.",
@@ -40,7 +24,6 @@ const tasks = {
   tests: "Look for gaps in the cart's tests",
 };
 const runTests = call("bash", { command: "npm test" });
-const edits = [{ oldText: "n + item.price,", newText: "n + item.price * item.quantity," }];
 const scout = (name, task) => ({ name, agent: "scout", task });
 
 const replies = byTask({

@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
 import { plural } from "#shared/text";
-import { Button } from "../ui/button";
+import { Button } from "./button";
 
 const pageSize = 100;
 /** A branch begins open if it is this shallow and this small, which bounds what is drawn at first. */
@@ -54,9 +54,11 @@ function Field({ name, value, depth }: { name: string; value: unknown; depth: nu
       >
         <ChevronRight className={clsx("text-faint", open && "rotate-90")} />
         <span className="truncate text-muted">{name}</span>
-        <span className="ml-1 font-sans text-xs text-faint">
-          {plural(size, Array.isArray(branch) ? "item" : "key")}
-        </span>
+        {!open && (
+          <span className="ml-1 font-sans text-xs text-faint">
+            {plural(size, Array.isArray(branch) ? "item" : "key")}
+          </span>
+        )}
       </button>
       {open && <JsonTree value={branch} depth={depth + 1} />}
     </li>
