@@ -95,7 +95,9 @@ export function entriesOf(config: Config): Config | undefined {
 export async function parseJson(text: string): Promise<Config> {
   const { parse, printParseErrorCode } = await import("jsonc-parser");
   const errors: Parameters<typeof parse>[1] = [];
-  const data: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const read = (): unknown => parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  // All that the parser throws is a stack overflow.
+  const data = await Promise.try(read).catch(() => Promise.reject(new Error("It nests too deeply to be read.")));
   const [error] = errors;
   if (error) {
     const line = text.slice(0, error.offset).split(/\r\n?|\n/).length;

@@ -1,8 +1,20 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Document, type ErrorCode, isCollection, isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import {
+  Composer,
+  CST,
+  type Document,
+  type ErrorCode,
+  isCollection,
+  isScalar,
+  Lexer,
+  LineCounter,
+  type Node,
+  Parser,
+  visit,
+} from "yaml";
 import type { Problem } from "#shared/features/settings";
 import { limits } from "#shared/limits";
-import { messageOf } from "#shared/text";
+import { messageOf, shorten } from "#shared/text";
 
 export class YamlError extends Error {
   constructor(
@@ -19,45 +31,24 @@ export interface ParsedYaml {
   lineAt: (offset: number) => number;
 }
 
+const plainer: Partial<Record<ErrorCode, string>> = {
+  MULTILINE_IMPLICIT_KEY: "This line is not `key: value`, with a colon and then an ordinary space.",
+};
+
 /** Parses YAML that the user supplies, within the limits on nesting and aliases. Throws a `YamlError`. */
-export function parseYaml(text: string): ParsedYaml {
-  const lineCounter = new LineCounter();
-  const lineAt = (offset: number) => lineCounter.linePos(offset).line;
-  const tooDeep = `It nests deeper than the limit of ${limits.yamlDepth} levels.`;
-  // The library's own check for repeated keys is quadratic, so `visit` below does it.
-  const document = parseDocument(stripVTControlCharacters(text).replace(/\r\n?/g, "\n"), {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-    uniqueKeys: false,
-  });
+export function parseYaml(given: string): ParsedYaml {
+  const text = stripVTControlCharacters(given).replace(/\r\n?/g, "\n");
+  const lines = new LineCounter();
+  const lineAt = (offset: number) => lines.linePos(offset).line;
+  // The library's own check for repeated keys is quadratic, so `checkNodes` does it.
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
+  const [first, second] = composer.compose(tokensWithinLimits(text, lines), true, text.length);
+  // It was told to give a document even for an empty text.
+  const document = first!;
   const [error] = document.errors;
-  const plainer: Partial<Record<ErrorCode, string>> = {
-    RESOURCE_EXHAUSTION: tooDeep,
-    MULTILINE_IMPLICIT_KEY: "This line is not `key: value`, with a colon and then an ordinary space.",
-  };
   if (error) throw new YamlError(plainer[error.code] ?? `${error.message}.`, lineAt(error.pos[0]));
-  let aliases = 0;
-  visit(document, {
-    Alias(_, alias, ancestors) {
-      const line = lineAt(alias.range?.[0] ?? 0);
-      if (++aliases > limits.yamlAliases) throw new YamlError(`It has more than ${limits.yamlAliases} aliases.`, line);
-      if (ancestors.some((ancestor) => isCollection(ancestor) && ancestor.anchor === alias.source)) {
-        throw new YamlError(`The alias *${alias.source} is inside the value that it stands for.`, line);
-      }
-    },
-    Collection(_, node, ancestors) {
-      // A level of a map is two ancestors: the map and the pair.
-      if (ancestors.length > 2 * limits.yamlDepth) throw new YamlError(tooDeep, lineAt(node.range?.[0] ?? 0));
-      if (!isMap(node)) return;
-      const seen = new Set<unknown>();
-      for (const { key } of node.items) {
-        if (!isScalar(key)) continue;
-        if (seen.has(key.value)) throw new YamlError(`"${key.source}" is given twice.`, lineAt(key.range?.[0] ?? 0));
-        seen.add(key.value);
-      }
-    },
-  });
+  if (second) throw new YamlError("A second document begins here. Remove the `---`.", lineAt(second.range[0]));
+  checkNodes(document, lineAt);
   try {
     return { document, data: document.toJS({ maxAliasCount: limits.yamlAliases }), lineAt };
   } catch (cause) {
@@ -65,7 +56,50 @@ export function parseYaml(text: string): ParsedYaml {
   }
 }
 
+/** Stops at the first token past a limit. To read a mebibyte of brackets to its end takes most of a gibibyte. */
+function* tokensWithinLimits(text: string, lines: LineCounter): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  const refuse = (message: string) => new YamlError(message, lines.linePos(parser.offset).line);
+  lines.addNewLine(0);
+  let aliases = 0;
+  let previous = "";
+  for (const lexeme of new Lexer().lex(text)) {
+    if (previous !== CST.SCALAR && CST.tokenType(lexeme) === "alias" && ++aliases > limits.yamlAliases) {
+      throw refuse(`It has more than ${limits.yamlAliases} aliases.`);
+    }
+    previous = lexeme;
+    for (const token of parser.next(lexeme)) {
+      if (token.type === "error") throw refuse(`${token.message}.`);
+      yield token;
+    }
+    // Beside the open maps and lists, the stack holds the document and the value being read.
+    if (parser.stack.length > limits.yamlDepth + 2) {
+      throw refuse(`It nests deeper than the limit of ${limits.yamlDepth} levels.`);
+    }
+  }
+  yield* parser.end();
+}
+
+function checkNodes(document: Document, lineAt: ParsedYaml["lineAt"]): void {
+  const refuse = (message: string, { range }: Node) => new YamlError(message, lineAt(range?.[0] ?? 0));
+  visit(document, {
+    Alias(_, alias, ancestors) {
+      if (ancestors.some((ancestor) => isCollection(ancestor) && ancestor.anchor === alias.source)) {
+        throw refuse(`The alias *${alias.source} is inside the value that it stands for.`, alias);
+      }
+    },
+    Map(_, map) {
+      const seen = new Set<unknown>();
+      for (const key of map.items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) throw refuse(`"${key.source}" is given twice.`, key);
+        seen.add(key.value);
+      }
+    },
+  });
+}
+
 export function problemFrom(path: string, error: unknown): Problem {
   const line = error instanceof YamlError ? error.line : undefined;
-  return { path, ...(line && { line }), message: messageOf(error) };
+  // A parser may quote a whole line, of any length.
+  return { path, ...(line && { line }), message: shorten(messageOf(error), 500) };
 }

@@ -17,9 +17,9 @@ export function parseCommand(text: string): SlashFile {
 
 /** Gemini's format. */
 export async function parseTomlCommand(text: string): Promise<SlashFile> {
-  const { prompt, description } = (await import("smol-toml")).parse(text);
+  const { prompt, description } = (await import("smol-toml")).parse(text.replace(/\r\n?/g, "\n"));
   if (typeof prompt !== "string") throw new Error("It needs a `prompt`.");
-  const template = prompt.replaceAll("\r\n", "\n").trim();
+  const template = prompt.trim();
   return { description: typeof description === "string" ? description : firstLine(template), template };
 }
 
