@@ -71,23 +71,31 @@ interface Work {
 /** All that has changed in a worktree since it was made, committed or not. */
 export async function changesIn(app: App, worktree: Checkout): Promise<Work> {
   const repo = await topOf(app, worktree);
-  const [untracked, tracked] = await Promise.all([
-    paths(["ls-files", "-z", "--others", "--exclude-standard"], repo),
-    paths(["ls-files", "-z", "--stage"], repo),
-  ]);
-  const nested = untracked.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
-  for (const entry of tracked.filter((each) => each.startsWith("160000"))) {
-    const path = entry.slice(entry.indexOf("\t") + 1);
-    if ((await readdir(join(repo.cwd, path)).catch(() => [])).length > 0) nested.push(path);
-  }
+  const nested = await nestedRepos(repo);
   const diff = ["diff-tree", "-r", "--binary", "--full-index", "--ignore-submodules", baseRef(repo.cwd)];
+  const outsideNested = ["--", ".", ...nested.map((path) => `:(exclude,literal)${path}`)];
   return withTree(app, repo, async (tree, scratch) => {
     const [patch, ignored] = await Promise.all([
-      gitBytes([...diff, tree], repo),
+      gitBytes([...diff, tree, ...outsideNested], repo),
       paths(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"], scratch),
     ]);
     return { patch, nested, ignored };
   });
+}
+
+/** The repositories inside a worktree, and the places of the source's own, where those hold anything. */
+async function nestedRepos(repo: GitOptions): Promise<string[]> {
+  const [untracked, ...listings] = await Promise.all([
+    paths(["ls-files", "-z", "--others", "--exclude-standard"], repo),
+    paths(["ls-files", "-z", "--stage"], repo),
+    paths(["ls-tree", "-z", "-r", "-d", baseRef(repo.cwd)], repo),
+  ]);
+  const nested = new Set(untracked.filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1)));
+  for (const entry of listings.flat().filter((each) => each.startsWith("160000"))) {
+    const path = entry.slice(entry.indexOf("\t") + 1);
+    if ((await readdir(join(repo.cwd, path)).catch(() => [])).length > 0) nested.add(path);
+  }
+  return [...nested];
 }
 
 /**

@@ -392,6 +392,22 @@ test("isolated children start from the user's uncommitted work, merge one at a t
   expect(corvid.git("status", "--porcelain")).toBe(" M notes.txt\n");
 });
 
+test("an isolated child's work in a nested repository is kept and named, and the user's there is untouched", async () => {
+  const writes = ["vendor/lib.txt", "top.txt"].map((path) => call("write", { path, content: "child\n" }));
+  const corvid = await start({
+    root: [delegate({ task: "both", isolated: true }), "Done."],
+    both: [...writes, finish("ok")],
+  });
+  corvid.write("vendor/lib.txt", "committed\n");
+  for (const args of [["init"], ["add", "-A"], ["commit", "-m", "Start"]]) corvid.git("-C", "vendor", ...args);
+  corvid.write("vendor/lib.txt", "the user's\n");
+  const [{ text }] = (await corvid.chat("root")).results;
+
+  const [, worktree] = /nested repositories \(vendor\) were not merged, and remain in (\S+)\./.exec(text);
+  const kept = readFileSync(join(worktree, "vendor/lib.txt"), "utf8");
+  expect([corvid.read("top.txt"), corvid.read("vendor/lib.txt"), kept]).toEqual(["child\n", "the user's\n", "child\n"]);
+});
+
 test("plan mode ends in a plan that can be sent back, edited and approved", async () => {
   const corvid = await startCorvid({ session: { plan: true } });
   corvid.model.script("Plan A", "Plan B", "Built.");
