@@ -6,7 +6,7 @@ import { type Image, image } from "#shared/content";
 import { limits } from "#shared/limits";
 import { jsonIn } from "#shared/text";
 
-const count = z.number().nonnegative().catch(0);
+const count = z.coerce.number().nonnegative().catch(0);
 const time = maybe(z.coerce.date().transform((date) => date.getTime()));
 
 const block = z.discriminatedUnion("type", [

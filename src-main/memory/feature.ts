@@ -88,6 +88,7 @@ export function memoryFeature(app: App): Feature {
     openSession: async (session) => (await loadFor(session))?.warmUp(session),
     beforeTurn: async (turn) => (await loadFor(turn.session))?.beforeTurn(turn),
     beforeStep: (turn) => state.runtime?.beforeStep(turn),
+    reviseContext: async (turn, context) => state.runtime?.reviseContext(turn, context) ?? context,
     afterTurn: (turn) => state.runtime?.afterTurn(turn),
   };
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Session } from "#main/agent/session";
 import type { Turn } from "#main/feature";
-import type { Entry, NewEntry } from "#shared/entries";
+import type { ContextEntry, Entry, NewEntry } from "#shared/entries";
 import type { Destination } from "#shared/features/memory";
 import { messageOf } from "#shared/text";
 import type { Backend } from "./backend";
@@ -76,6 +76,18 @@ async function fetchEntries(
 async function share(child: Session, from: Destination): Promise<void> {
   const entries = recallInContext(await child.root.history(), from);
   if (entries.length > 1) await child.append(...entries.map(({ seq: _seq, at: _at, ...entry }) => entry));
+}
+
+/** Leaves out what was recalled automatically from any other place, as before a change of bank. */
+export function withoutOtherRecalls(
+  context: ContextEntry[],
+  history: readonly Entry[],
+  from: Destination,
+): ContextEntry[] {
+  const others = history.filter((entry) => entry.type === "recalled" && !isDeepStrictEqual(entry.from, from));
+  if (others.length === 0) return context;
+  const notes = new Set(others.map(({ seq }) => seq + 1));
+  return context.filter((entry) => !(entry.type === "note" && entry.source === "memory" && notes.has(entry.seq)));
 }
 
 /** The latest automatic recall from a place and its note, unless compaction has summarised them away. */

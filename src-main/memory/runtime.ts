@@ -2,12 +2,13 @@ import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import type { Turn } from "#main/feature";
 import type { Tool } from "#main/tools/tool";
+import type { ContextEntry } from "#shared/entries";
 import { messageOf } from "#shared/text";
 import type { Backend } from "./backend";
 import { type MemoryHandlers, memoryHandlers } from "./commands";
 import { Library } from "./library";
 import { asNotes } from "./presentation";
-import { joinRecall, recallForTurn } from "./recall";
+import { joinRecall, recallForTurn, withoutOtherRecalls } from "./recall";
 import { runSlash } from "./slash";
 import { memoryTools } from "./tools";
 
@@ -73,6 +74,11 @@ export class Runtime {
 
   beforeStep({ session }: Turn): Promise<void> {
     return joinRecall(session, this.#backends.get(session));
+  }
+
+  async reviseContext({ session }: Turn, context: ContextEntry[]): Promise<ContextEntry[]> {
+    const backend = this.#backends.get(session);
+    return backend ? withoutOtherRecalls(context, await session.history(), backend.destination) : context;
   }
 
   async afterTurn({ session }: Turn): Promise<void> {

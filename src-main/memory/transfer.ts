@@ -27,7 +27,7 @@ const line = z.object({
 export function parseLines(text: string): NewMemory[] {
   const now = Date.now();
   const seen = new Set<string>();
-  return text.split("\n").flatMap((written, index) => {
+  return text.split(/\r\n?|\n/).flatMap((written, index) => {
     if (!written.trim()) return [];
     const refuse = (problem: string) => new Error(`Line ${index + 1}: ${problem}. Nothing was imported.`);
     const json = jsonIn(written);

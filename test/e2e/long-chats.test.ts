@@ -15,6 +15,12 @@ const restingTop = (corvid) =>
     }
   });
 
+/** Runs in Electron's main process, and gives MiB. Counting objects collects the garbage first. */
+function liveHeap() {
+  process.getBuiltinModule("node:v8").queryObjects(WeakRef);
+  return process.memoryUsage().heapUsed / 2 ** 20;
+}
+
 test("streaming does not drag the reader back down, and a huge rewrite freezes nothing", async ({ launch }) => {
   const corvid = await launch({ files: { "big.ts": lines(20_000, (index) => `const a${index} = 1;\n`) } });
   const { page, model } = corvid;
@@ -71,6 +77,20 @@ test("streaming does not drag the reader back down, and a huge rewrite freezes n
   await expect(composer(corvid)).toHaveValue("still here");
   await button(corvid, "Stop").click();
   await expect(sessionLink(corvid, /^Stopped/)).toBeVisible();
+
+  await test.step("nor does it after a relaunch, in the chat or the Changes tab", async () => {
+    await page.getByRole("tab", { name: "Changes" }).click();
+    await corvid.restart();
+    await button(corvid, /^Edit big.ts \+20000/).click();
+    const diffs = corvid.page.getByRole("group", { name: /big.ts/ });
+    await expect(diffs).toContainText(["const a0 = 1;", "const a0 = 1;"]);
+    expect(await diffs.locator("*").count()).toBeLessThan(5000);
+    model.script({ text: ["Going on.", never] });
+    await corvid.send("Go on");
+    await expect(words(corvid, "Going on.")).toBeVisible();
+    await button(corvid, "Stop").click();
+    await expect(sessionLink(corvid, /^Stopped/)).toBeVisible();
+  });
 });
 
 test("a long code block is whole, and is highlighted as one text", async ({ launch }) => {
@@ -112,10 +132,10 @@ test("a long history loads by the page, can be jumped into, and is let go when c
     await expect(words(corvid, "Question 4321?")).toBeInViewport();
   });
 
-  await test.step("opening a 200 MB session ten times leaves the page no larger", async () => {
+  await test.step("opening a 200 MB session ten times leaves the page and main no larger", async () => {
     await storeSessions(corvid, [{ title: "Huge", messages: 2000, padding: 100_000 }]);
     const devtools = await page.context().newCDPSession(page);
-    const heaps = [];
+    const [heaps, mainHeaps] = [[], []];
     for (let round = 0; round < 10; round++) {
       for (const [title, end] of [
         ["Huge", "Answer 2000."],
@@ -126,9 +146,12 @@ test("a long history loads by the page, can be jumped into, and is let go when c
       }
       await devtools.send("HeapProfiler.collectGarbage");
       heaps.push((await devtools.send("Runtime.getHeapUsage")).usedSize / 2 ** 20);
+      mainHeaps.push(await corvid.electron.evaluate(liveHeap));
     }
-    expect(Math.max(...heaps)).toBeLessThan(60);
-    // A view that was kept would add a mebibyte each time.
-    expect(heaps[9] - heaps[4]).toBeLessThan(3);
+    for (const sizes of [heaps, mainHeaps]) {
+      expect(Math.max(...sizes)).toBeLessThan(60);
+      // A view that was kept would add a mebibyte each time.
+      expect(sizes[9] - sizes[4]).toBeLessThan(3);
+    }
   });
 });

@@ -78,6 +78,23 @@ describe.runIf(canRun)("against a real Hindsight server", () => {
     expect(await corvid.call("memory.source", memory)).toMatchObject({ sessionId: corvid.sessionId, text: fact });
   });
 
+  test("after a change of bank, what the old one gave leaves the request, and the new one is asked", async () => {
+    const corvid = await start({ hindsight: { autoRetain: false } });
+    const useBank = (name) => corvid.app.settings.set("hindsight.bankId", `${name}-${corvid.sessionId}`);
+    const portsTold = async () => {
+      await corvid.chat("Which port do staging deploys go through?");
+      return corvid.model.requests.at(-1).text.match(/(?<=port )\d+/g);
+    };
+    for (const port of ["5582", "4471"]) {
+      await useBank(port);
+      await corvid.add(`Staging deploys go through port ${port}.`);
+    }
+    // On a busy machine a recall may miss its turn, and join the next.
+    await expect.poll(portsTold).toEqual(["4471"]);
+    await useBank("5582");
+    await expect.poll(portsTold).toEqual(["5582"]);
+  });
+
   test("the environment wins over the file", async () => {
     const hindsight = {
       apiToken: "wrong",

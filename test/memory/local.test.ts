@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { runCommand, startCorvid } from "../support/core.ts";
 import { call, gate, never } from "../support/model.ts";
+import { variantsOf } from "../support/variants.ts";
 import { isExtraction, memoryOf, ofType, startLocal } from "./support.ts";
 
 const read = ({ dir }, name) => readFileSync(join(dir, name), "utf8");
@@ -177,6 +178,24 @@ describe("consolidation", () => {
 
     await learn(corvid, relearn);
     expect(await corvid.memory.texts()).toEqual(["The staging port is 3333."]);
+  });
+
+  test("nor takes MEMORY.md in another form or encoding for a list of deletions", async () => {
+    const corvid = await startLocal();
+    await learn(corvid, () => ({ facts: original }));
+    const [file, text, memories] = [
+      join(corvid.dir, "MEMORY.md"),
+      read(corvid, "MEMORY.md"),
+      await corvid.memory.list(),
+    ];
+    for (const form of [...Object.values(variantsOf(text)), text.replaceAll(" ", "\u00a0")]) {
+      writeFileSync(file, form);
+      expect(await corvid.memory.list()).toEqual(memories);
+    }
+    writeFileSync(file, `\ufeff${text}`, "utf16le");
+    await expect(corvid.memory.list()).rejects.toThrow("Save it as UTF-8");
+    writeFileSync(file, text);
+    expect(await corvid.memory.list()).toEqual(memories);
   });
 
   test("nor changes made to MEMORY.md by hand, saved with a BOM and CRLF", async () => {

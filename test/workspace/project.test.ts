@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { normaliseOrigin } from "#main/workspace/project";
@@ -37,6 +37,14 @@ test("worktrees and subfolders are one project, and two repos of one name are tw
   expect([a.name, b.name, a.id === b.id]).toEqual(["api", "api", false]);
 });
 
+test("a repo opened in another letter case is the same workspace and project", async ({ skip }) => {
+  const corvid = await startCorvid();
+  const shouted = join(corvid.root, "REPO");
+  skip(!existsSync(shouted), "This disk tells letter cases apart.");
+  expect((await corvid.app.workspaces.open(shouted)).folder).toBe(corvid.repo);
+  expect(await projectOf(corvid, shouted)).toEqual(await projectOf(corvid, corvid.repo));
+});
+
 test("the id outlasts `git init` and a changed remote, but not another repo cloned in its place", async () => {
   let corvid = await startCorvid();
   const folder = join(corvid.root, "My App");
@@ -65,7 +73,7 @@ test("a folder that claims a known origin, or points at a known repo, shares its
   const first = makeRepo(corvid, "first", "git@example.com:me/api.git");
   const known = await projectOf(corvid, first);
   writeFiles(corvid.root, { "pointer/.git": `gitdir: ${first}/.git\n` });
-  for (const folder of [makeRepo(corvid, "second", "https://example.com/me/api"), join(corvid.root, "pointer")]) {
+  for (const folder of [makeRepo(corvid, "second", "https://Example.com/Me/API"), join(corvid.root, "pointer")]) {
     expect((await projectOf(corvid, folder)).id).not.toBe(known.id);
     await corvid.call("trust.set", { folder, trusted: true });
     expect(await projectOf(corvid, folder)).toEqual(known);

@@ -1,6 +1,8 @@
+import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { redact } from "#main/diagnostics/redact";
 import { replaceFileSync } from "#main/files/replace-file";
 import { limits } from "#shared/limits";
@@ -79,22 +81,26 @@ export function readEdits(store: Store): void {
 
 function parse(text: string): { id: string | undefined; text: string; topic: string | undefined }[] {
   let topic: string | undefined;
-  return text.split("\n").flatMap((whole) => {
-    const line = whole.trim();
-    if (line.startsWith("## ")) topic = line === `## ${noTopic}` ? undefined : redact(line.slice(3));
-    if (/^(#+ |<!--|$)/.test(line)) return [];
-    const marker = / ?<!-- ((?:[\w.!~*'()-]|%[\dA-F]{2})+) -->(?!.*<!--)/.exec(line);
-    const content = redact(line.replace(marker?.[0] ?? "", "").replace(/^[-*+]( |$)/, "")).trim();
-    return content ? { id: marker?.[1] && decodeURIComponent(marker[1]), text: content, topic } : [];
-  });
+  return stripVTControlCharacters(text)
+    .split(/[\r\n]/)
+    .flatMap((whole) => {
+      const line = whole.replaceAll("\u00a0", " ").trim();
+      if (line.startsWith("## ")) topic = line === `## ${noTopic}` ? undefined : redact(line.slice(3));
+      if (/^(#+ |<!--|$)/.test(line)) return [];
+      const marker = / ?<!-- ((?:[\w.!~*'()-]|%[\dA-F]{2})+) -->(?!.*<!--)/.exec(line);
+      const content = redact(line.replace(marker?.[0] ?? "", "").replace(/^[-*+]( |$)/, "")).trim();
+      return content ? { id: marker?.[1] && decodeURIComponent(marker[1]), text: content, topic } : [];
+    });
 }
 
 function read(store: Store, name: string): string | undefined {
   const path = join(store.dir, name);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  if (stats.isFile() && stats.size <= limits.memoryFileBytes) return new TextDecoder().decode(readFileSync(path));
-  throw new Error(`${path} is not a text file of a size that Corvid reads. Move it away; a new one will be written.`);
+  const bytes = stats.isFile() && stats.size <= limits.memoryFileBytes ? readFileSync(path) : undefined;
+  // In another encoding no line would be known again, and every memory would count as removed.
+  if (bytes && isUtf8(bytes)) return new TextDecoder().decode(bytes);
+  throw new Error(`${path} is not UTF-8 text of a size that Corvid reads. Save it as UTF-8, or move it away.`);
 }
 
 function asLine(text: string): string {
