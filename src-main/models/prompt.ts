@@ -104,7 +104,7 @@ function assistantMessage(entry: EntryOf<"assistant">, spec: ModelSpec, wire: Wi
           {
             type: "tool-call",
             toolCallId: callIdFor(part.id, wire),
-            toolName: part.name,
+            toolName: toolNameFor(part.name),
             input: part.input,
             providerOptions,
           },
@@ -126,7 +126,7 @@ function resultMessages(entry: EntryOf<"toolResult">, spec: ModelSpec, wire: Wir
   const result = {
     type: "tool-result",
     toolCallId: callIdFor(entry.callId, wire),
-    toolName: entry.name,
+    toolName: toolNameFor(entry.name),
     output,
   } as const;
   const caption = { type: "text", text: `From the ${entry.name} call above:` } as const;
@@ -139,4 +139,9 @@ function resultMessages(entry: EntryOf<"toolResult">, spec: ModelSpec, wire: Wir
 /** Another provider's id may not suit this one. Nine letters and digits suit all. */
 function callIdFor(id: string, wire: Wire): string {
   return wire.callIds.test(id) ? id : hash("sha256", id, "base64").replaceAll(/\W/g, "").slice(0, 9);
+}
+
+/** A model may call a tool by a name that it made up, and providers refuse an ill-formed one in the history too. */
+function toolNameFor(name: string): string {
+  return name.replaceAll(/[^\w-]/g, "_").slice(0, 64) || "_";
 }

@@ -66,7 +66,11 @@ export const knownProviders: Record<string, KnownProvider> = {
     offers: /\//,
     suggested: "~anthropic/claude-sonnet-latest",
     reasoning: true,
-    compat: { cacheControlFormat: "anthropic", reasoningEffortMap: { minimal: "minimal", xhigh: "xhigh" } },
+    compat: {
+      cacheControlFormat: "anthropic",
+      cacheKeyField: "session_id",
+      reasoningEffortMap: { minimal: "minimal", xhigh: "xhigh" },
+    },
   },
   ollama: {
     name: "Ollama",
@@ -82,5 +86,6 @@ export const knownProviders: Record<string, KnownProvider> = {
     baseUrl: "http://127.0.0.1:9931/v1",
     alsoAt: "http://127.0.0.1:8080/v1",
     keyVariables: [],
+    compat: { reasoningEffortMap: { off: "none" } },
   },
 };

@@ -18,6 +18,8 @@ export const quirks = z.object({
   reasoningEffortMap: z.record(z.string(), z.string()).optional(),
   /** `anthropic`, for a gateway that passes cache markers on. */
   cacheControlFormat: z.string().optional(),
+  /** The field for a key that keeps a session and its subagents on one cache. */
+  cacheKeyField: z.string().optional(),
   extraBody: z.record(z.string(), z.json()).optional(),
 });
 export type Quirks = z.infer<typeof quirks>;

@@ -195,3 +195,12 @@ test("any schema at all comes out as an object with properties", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test("a made-up tool name that providers would refuse is not sent back as it was", async () => {
+  const { script, chat, provider } = await startWith();
+  const call = { id: "c", function: { name: "functions.echo<|channel|>", arguments: "{}" } };
+  script(sse(chunk({ tool_calls: [call] }, "tool_calls")), saying("Sorry"));
+  await chat("Go");
+
+  expect(provider.requests[1].body.messages.at(-2).tool_calls[0].function.name).toBe("functions_echo__channel__");
+});

@@ -437,7 +437,7 @@ describe("chat completions", () => {
     });
   });
 
-  test("OpenRouter: moves the cache markers along for Claude, and takes its word for the cost", async () => {
+  test("OpenRouter: moves the cache markers along for Claude, stays with one cache, and takes its word for the cost", async () => {
     const { script, chat, provider } = await startWith({
       providers: { openrouter: {} },
       model: "openrouter/anthropic/claude-sonnet-4.5",
@@ -447,7 +447,7 @@ describe("chat completions", () => {
     for (const text of ["One", "Two"]) await chat(text);
     const { info } = await chat("Three");
 
-    expect(info.usage.cost).toBe(0.75);
+    expect([info.usage.cost, provider.requests[2].body.session_id]).toEqual([0.75, info.id]);
     const marked = provider.requests[2].body.messages.filter(({ content }) => content[0].cache_control);
     expect(marked.map(({ role, content }) => (role === "system" ? role : content[0].text))).toEqual([
       "system",

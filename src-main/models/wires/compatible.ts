@@ -68,7 +68,7 @@ export function connect(spec: ModelSpec, app: App): Wire {
   return {
     callIds: quirks.requiresMistralToolIds ? /^[a-zA-Z\d]{9}$/ : /^[\w.:-]{1,40}$/,
     imagesInResults: false,
-    async open({ prompt, tools, reasoning, maxOutputTokens, abortSignal }) {
+    async open({ prompt, tools, reasoning, maxOutputTokens, abortSignal }, cacheKey) {
       const marked = new Set<LanguageModelV4Message>();
       const mark = (message: LanguageModelV4Message) => {
         const copy = { ...message };
@@ -80,6 +80,7 @@ export function connect(spec: ModelSpec, app: App): Wire {
       const fields = {
         [quirks.maxTokensField ?? "max_tokens"]: maxOutputTokens,
         ...(reasoning && thinkingFields(reasoning, quirks)),
+        ...(quirks.cacheKeyField && { [quirks.cacheKeyField]: cacheKey }),
         ...quirks.extraBody,
       };
       return model.doStream({ prompt: [], tools, abortSignal, providerOptions: { compatible: fields } });
