@@ -10,6 +10,7 @@ export async function withLock<Result>(path: string, work: () => Promise<Result>
   try {
     return await work();
   } finally {
-    await release();
+    // Another process takes over a lock whose holder has slept, and the work is done all the same.
+    await release().catch(() => {});
   }
 }

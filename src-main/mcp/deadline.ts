@@ -1,14 +1,16 @@
+import { afterAwake } from "#main/async/awake";
+
 /** Progress puts a deadline off only for this many times its length, so that no server holds a call for ever. */
 const mostLengths = 30;
 
-/** Aborts when its parent does, or after a stretch of silence. Time spent waiting for the user does not count. */
+/** Aborts when its parent does, or after a stretch of silence. Time spent waiting for the user, or asleep, does not count. */
 export class Deadline implements Disposable {
   readonly #controller = new AbortController();
   readonly #ms: number;
   readonly #parent: AbortSignal;
   readonly #follow = () => this.#controller.abort(this.#parent.reason);
   readonly #began = performance.now();
-  #timer: NodeJS.Timeout | undefined;
+  #cancel: (() => void) | undefined;
   #holds = 0;
 
   /** With `ms` of 0, only the parent ends it. */
@@ -30,13 +32,13 @@ export class Deadline implements Disposable {
   }
 
   #restart(): void {
-    clearTimeout(this.#timer);
+    this.#cancel?.();
     if (this.#ms === 0 || this.#holds > 0) return;
     const expire = () =>
       this.#controller.abort(
         new Error(`It did not answer in ${this.#ms / 1000} s. Raise its "timeout" if it needs longer.`),
       );
-    this.#timer = setTimeout(expire, Math.min(this.#ms, longestTimerMs));
+    this.#cancel = afterAwake(this.#ms, expire);
   }
 
   /** Stops the clock while `wait` runs. */
@@ -53,7 +55,7 @@ export class Deadline implements Disposable {
 
   [Symbol.dispose](): void {
     this.#holds = Infinity;
-    clearTimeout(this.#timer);
+    this.#cancel?.();
     this.#parent.removeEventListener("abort", this.#follow);
   }
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { lastWokeAt } from "#main/async/awake";
 import type { Settings } from "#shared/settings";
 import { noUsage } from "#shared/usage";
 import { Draft } from "./draft";
@@ -9,10 +10,13 @@ import { watch } from "./watchdog";
 
 const longestBackoffMs = 30_000;
 const longestWaitMs = 5 * 60_000;
+/** For this long after a sleep the network may still be coming back, so whatever is worth a retry gets them all. */
+const reconnectMs = 2 * 60_000;
 
 /** Sends a request until it is answered, stopped, or not worth sending again. */
 export async function streamWithRetries(endpoint: Endpoint, request: ModelRequest, settings: Settings): Promise<Reply> {
   let attempt = 0;
+  let wokeAt = lastWokeAt();
   while (!request.signal.aborted) {
     const { spec } = endpoint;
     const draft = new Draft(request);
@@ -23,7 +27,9 @@ export async function streamWithRetries(endpoint: Endpoint, request: ModelReques
 
     const { kind, message, reason, retries, waitMs, refusal } = diagnose(outcome.error, spec);
     if (refusal && draft.size === 0 && endpoint.learnFrom(refusal, spec, request)) continue;
-    const of = Math.min(retries, settings["retry.maxRetries"]);
+    if (wokeAt !== lastWokeAt()) [attempt, wokeAt] = [0, lastWokeAt()];
+    const isReconnecting = retries > 0 && Date.now() - wokeAt < reconnectMs;
+    const of = Math.min(isReconnecting ? Infinity : retries, settings["retry.maxRetries"]);
     if (++attempt > of) return { stop: "failed", failure: { kind, message }, ...kept };
 
     // A server may name a few milliseconds, and subagents that share its limit would use up their tries at once.

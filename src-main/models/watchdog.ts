@@ -1,7 +1,9 @@
+import { lastWokeAt } from "#main/async/awake";
 import type { Draft } from "./draft";
 import { BadReply } from "./failures";
 
 const looksPerStall = 5;
+const quietSecondsAfterSleep = 3;
 const longestLoop = 500;
 const shortestEvidence = 3000;
 
@@ -18,7 +20,20 @@ export function watch(draft: Draft, stallSeconds: number, giveUp: (reason: BadRe
     },
     (stallSeconds * 1000) / looksPerStall,
   );
-  return () => clearInterval(timer);
+  const afterSleep = watchAfterSleep(draft, giveUp);
+  return () => [timer, afterSleep].forEach(clearInterval);
+}
+
+/** A connection seldom outlasts a sleep, and nothing tells of its end, so silence then gets little patience. */
+function watchAfterSleep(draft: Draft, giveUp: (reason: BadReply) => void): NodeJS.Timeout {
+  const wokeAt = lastWokeAt();
+  let size = 0;
+  let quietSeconds = 0;
+  return setInterval(() => {
+    quietSeconds = draft.size === size && lastWokeAt() !== wokeAt ? quietSeconds + 1 : 0;
+    size = draft.size;
+    if (quietSeconds >= quietSecondsAfterSleep) giveUp(new BadReply("The connection was lost during sleep", Infinity));
+  }, 1000);
 }
 
 function isLooping(tail: string): boolean {

@@ -1,6 +1,7 @@
 import type { Agent, IncomingMessage } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import type { App } from "#main/app";
+import { lastWokeAt } from "#main/async/awake";
 import { owned } from "#main/async/owned";
 import { launchEnvironment } from "#main/processes/environment";
 import { trustingUser } from "./certificates";
@@ -24,7 +25,7 @@ export interface Incoming extends Pick<Response, "ok" | "status" | "statusText">
 
 const handshakeMs = 10_000;
 export const thisMachine = ["localhost", "127.0.0.1", "[::1]"];
-const agents = owned((_env: NodeJS.ProcessEnv) => new Map<string, Agent>());
+const agents = owned((_env: NodeJS.ProcessEnv) => new Map<string, { agent: Agent; wokeAt: number }>());
 
 /** The environment that names the proxy and the certificates for an address. A local one waits for no login shell. */
 async function environmentFor(app: App, address: string | URL): Promise<NodeJS.ProcessEnv> {
@@ -62,11 +63,13 @@ function clientFor({ protocol }: URL) {
   return protocol === "https:" ? process.getBuiltinModule("node:https") : process.getBuiltinModule("node:http");
 }
 
-/** Keeps the connections to one server, for every session. */
+/** Keeps the connections to one server, for every session. Those from before a sleep may be dead without a sign. */
 function agentFor(url: URL, env: NodeJS.ProcessEnv): Agent {
-  const agent =
-    agents(env).get(url.origin) ?? new (clientFor(url).Agent)({ keepAlive: true, proxyEnv: proxiesIn(env) });
-  agents(env).set(url.origin, agent);
+  const [known, wokeAt] = [agents(env).get(url.origin), lastWokeAt()];
+  if (known?.wokeAt === wokeAt) return known.agent;
+  for (const socket of Object.values(known?.agent.freeSockets ?? {}).flat()) socket?.destroy();
+  const agent = new (clientFor(url).Agent)({ keepAlive: true, proxyEnv: proxiesIn(env) });
+  agents(env).set(url.origin, { agent, wokeAt });
   return agent;
 }
 

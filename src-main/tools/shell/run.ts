@@ -2,6 +2,7 @@ import { addAbortListener } from "node:events";
 import { appendFile } from "node:fs/promises";
 import type { Session } from "#main/agent/session";
 import { untilAborted } from "#main/async/abort";
+import { afterAwake } from "#main/async/awake";
 import { owned } from "#main/async/owned";
 import { authorize } from "#main/policy/authorize";
 import type { Guard } from "#main/policy/sandbox/planted";
@@ -119,11 +120,11 @@ function watch(command: Command, guard: Guard | undefined, cut: (why: Ending["cu
     cut("stopped");
   }
   const gauge = setInterval(() => void check().catch(fail), 500);
-  const timeout = seconds === undefined ? undefined : setTimeout(cut, seconds * 1000, "timeout");
+  const cancelTimeout = seconds === undefined ? undefined : afterAwake(seconds * 1000, () => cut("timeout"));
   return {
     [Symbol.dispose]() {
       clearInterval(gauge);
-      clearTimeout(timeout);
+      cancelTimeout?.();
     },
   };
 }
