@@ -9,8 +9,9 @@ import { selectSession } from "../client/selection";
 import { Button } from "../ui/button";
 import { Checkbox } from "../ui/choice";
 import { Dialog } from "../ui/dialog";
-import { baseName, formatAge } from "../ui/format";
+import { baseName, formatAge, shortPath } from "../ui/format";
 import { Callout, Empty, Loaded } from "../ui/states";
+import { Tail } from "../ui/tail";
 import { toast, useAttempt } from "../ui/toast";
 
 /** Offers omp's sessions by repo, all of them chosen at first. */
@@ -35,7 +36,7 @@ export default function ImportDialog({ folder, onClose }: { folder: string | und
     <>
       <Button onClick={onClose}>Cancel</Button>
       <Button variant="primary" busy={busy} disabled={paths.length === 0} onClick={() => attempt(run)}>
-        Import {plural(paths.length, "session")}
+        Import {paths.length > 0 && plural(paths.length, "session")}
       </Button>
     </>
   );
@@ -48,14 +49,14 @@ export default function ImportDialog({ folder, onClose }: { folder: string | und
     >
       {problems.map((problem) => (
         <Callout key={problem} tone="warning">
-          {problem}
+          {shortPath(problem)}
         </Callout>
       ))}
-      <Loaded query={query}>
+      <Loaded query={query} failure="omp's sessions could not be listed">
         {(files) =>
           files.length === 0 ? (
             <Empty icon={Import} title="omp has no sessions here">
-              For a file kept elsewhere, run corvid import FILE.
+              For a file kept elsewhere, run <code>corvid import FILE</code>.
             </Empty>
           ) : (
             <ul className="divide-y rounded-lg border">
@@ -87,18 +88,17 @@ function Repo({ folder, files, checked, onChange }: RepoProps) {
   const fresh = files.filter(({ imported }) => !imported);
   const [latest] = fresh;
   return (
-    <li className="px-3 py-2">
+    <li className="px-3 py-2.5">
       <Checkbox checked={checked && fresh.length > 0} disabled={fresh.length === 0} onChange={onChange}>
         <span className="min-w-0 grow">
-          <span className="flex items-baseline gap-2">
-            <span className="font-medium">{baseName(folder)}</span>
-            <span className="truncate font-mono text-xs text-faint">{folder}</span>
+          <span className="flex items-baseline gap-4">
+            <span className="grow truncate font-medium">{baseName(folder)}</span>
+            <span className="shrink-0 text-sm text-faint">
+              {latest ? `${plural(fresh.length, "session")} · ${formatAge(latest.createdAt)}` : "All imported"}
+            </span>
           </span>
-          <span className="block truncate text-sm text-faint">
-            {latest
-              ? `${plural(fresh.length, "session")} · latest: ${latest.title ?? "untitled"}, ${formatAge(latest.createdAt)}`
-              : "All imported"}
-          </span>
+          <Tail text={shortPath(folder)} className="font-mono text-xs text-faint" />
+          {latest?.title && <span className="block truncate text-sm text-muted">Latest: {latest.title}</span>}
         </span>
       </Checkbox>
     </li>

@@ -1,22 +1,22 @@
 import { Bot, FoldVertical, User, Wrench } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import type { SearchHit } from "#shared/features/archive";
-import { openAgent } from "../agents/selection";
 import { useQuery } from "../client/query";
-import { revealEntry, selectSession } from "../client/selection";
-import { titleOf } from "../client/sessions";
+import { noteSessions, titleOf } from "../client/sessions";
 import { Badge } from "../ui/badge";
 import { Checkbox } from "../ui/choice";
 import { QuickDialog } from "../ui/dialog";
 import { baseName, formatAge } from "../ui/format";
 import { Picker } from "../ui/picker";
+import { useSettled } from "../ui/settled";
+import { showEntry } from "./show-entry";
 
 const typingPauseMs = 120;
 const icons = { user: User, assistant: Bot, toolResult: Wrench, compaction: FoldVertical };
 
 export default function SearchDialog({ folder, onClose }: { folder: string | undefined; onClose: () => void }) {
   const [typed, setTyped] = useState("");
-  const [query, setQuery] = useState("");
+  const query = useSettled(typed, typingPauseMs);
   const [onlyHere, setOnlyHere] = useState(false);
   // An empty query finds nothing, but gets the index ready while the user types.
   const { data, error, loading } = useQuery(
@@ -25,20 +25,14 @@ export default function SearchDialog({ folder, onClose }: { folder: string | und
     { keepPrevious: true },
   );
 
-  useEffect(() => {
-    const timer = setTimeout(() => setQuery(typed.trim()), typingPauseMs);
-    return () => clearTimeout(timer);
-  }, [typed]);
-
   function jump({ root, session, seq }: SearchHit) {
     onClose();
-    selectSession(root);
-    if (session.id !== root.id) openAgent(session.id);
-    revealEntry(session.id, seq);
+    noteSessions([root]);
+    showEntry(session, seq);
   }
 
   const indexing = data !== undefined && data.indexed < 1;
-  const nothing = loading || indexing ? "Searching…" : "No message holds all of these words.";
+  const nothing = loading || indexing ? "Searching…" : "No message holds all of these words. Try fewer.";
   return (
     <QuickDialog label="Search sessions" onClose={onClose}>
       <Picker
@@ -54,11 +48,11 @@ export default function SearchDialog({ folder, onClose }: { folder: string | und
       </Picker>
       <div className="flex shrink-0 items-center justify-between gap-4 border-t px-3 py-2 text-sm text-faint">
         <span>
-          {indexing ? `Indexing: ${Math.floor(data.indexed * 100)}% searched so far` : 'Put "a phrase" in quotes'}
+          {indexing ? `Indexing: ${Math.floor(data.indexed * 100)}% searched so far` : "Use quotes for an exact phrase"}
         </span>
         {folder && (
           <Checkbox checked={onlyHere} onChange={setOnlyHere}>
-            Only in {baseName(folder)}
+            <span className="max-w-56 truncate">Only in {baseName(folder)}</span>
           </Checkbox>
         )}
       </div>
@@ -72,14 +66,7 @@ function Hit({ root, session, at, type, snippet }: SearchHit) {
     <>
       <Icon className="mt-1.25 self-start text-faint" />
       <div className="min-w-0 grow py-0.5">
-        <div className="flex items-center gap-2">
-          <span className="truncate font-medium">{titleOf(root)}</span>
-          {session.agent && <Badge>{session.agent.id}</Badge>}
-          <span className="ml-auto shrink-0 text-sm text-muted">
-            {baseName(root.folder)} · {formatAge(at)}
-          </span>
-        </div>
-        <p className="line-clamp-2 text-sm wrap-anywhere text-muted">
+        <p className="line-clamp-2 wrap-anywhere">
           {snippet.map((piece, index) =>
             index % 2 ? (
               <mark key={index} className="rounded-xs bg-accent/20 text-ink">
@@ -90,6 +77,12 @@ function Hit({ root, session, at, type, snippet }: SearchHit) {
             ),
           )}
         </p>
+        <div className="flex items-center gap-2 text-sm text-muted">
+          <span className="truncate">{titleOf(root)}</span>
+          {session.agent && <Badge>{session.agent.id}</Badge>}
+          <span className="ml-auto max-w-1/3 shrink-0 truncate pl-2">{baseName(root.folder)}</span>
+          <span className="shrink-0 tabular-nums">{formatAge(at)}</span>
+        </div>
       </div>
     </>
   );

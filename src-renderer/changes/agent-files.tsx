@@ -12,7 +12,7 @@ export function AgentFiles({ sessionId }: { sessionId: string }) {
   const selected = list.data?.find(({ path }) => path === chosen) ?? list.data?.[0];
   const diff = useQuery("changes.diff", selected && { sessionId, path: selected.path });
   return (
-    <Loaded query={list}>
+    <Loaded query={list} failure="The changes could not be listed">
       {(files) =>
         selected ? (
           <>

@@ -44,11 +44,11 @@ export const changesFeature: WindowFeature = {
   headerControls: [WorktreeMenu],
   welcome: [StartInWorktree],
   actions: [
-    slashAction("undo", { label: "Undo the Last Turn", icon: Undo2 }),
+    slashAction("undo", { label: "Undo the last turn", icon: Undo2 }),
     slashAction("redo", { label: "Redo", icon: Redo2 }),
     {
       id: "worktree",
-      label: "New Session in a Worktree",
+      label: "New session in a worktree",
       icon: GitBranch,
       when: (place) => place !== undefined,
       run: (place) => place && startInWorktree(place),

@@ -3,19 +3,12 @@ import { CircleHelp, MessageSquare } from "lucide-react";
 import { type KeyboardEvent, useId, useRef } from "react";
 import type { VirtualizerHandle } from "virtua";
 import type { ChangedFile } from "#shared/changes";
-import { Badge, DiffStat } from "../ui/badge";
+import { DiffStat } from "../ui/badge";
 import { VirtualList } from "../ui/virtual-list";
-import { FilePath } from "./file-parts";
+import { FilePath, StatusMark, Subagents } from "./file-parts";
 
 const rowHeight = 28;
 const rowsInSight = 7.5;
-
-const marks: Record<ChangedFile["status"], [letter: string, colour: string]> = {
-  added: ["A", "text-success"],
-  modified: ["M", "text-warning"],
-  deleted: ["D", "text-danger"],
-  uncaptured: ["?", "text-faint"],
-};
 
 interface FileListProps {
   files: ChangedFile[];
@@ -24,9 +17,10 @@ interface FileListProps {
   /** Paths that have unsent comments. */
   commented?: Set<string>;
   showAgents?: boolean;
+  className?: string;
 }
 
-export function FileList({ files, selected, onSelect, commented, showAgents }: FileListProps) {
+export function FileList({ files, selected, onSelect, commented, showAgents, className }: FileListProps) {
   const id = useId();
   const list = useRef<VirtualizerHandle>(null);
   const at = files.indexOf(selected);
@@ -52,7 +46,7 @@ export function FileList({ files, selected, onSelect, commented, showAgents }: F
       rowHeight={rowHeight}
       keepMounted={[at]}
       style={{ height: Math.min(files.length, rowsInSight) * rowHeight + 9, flex: "none" }}
-      className="border-b p-1"
+      className={clsx("group/list @container border-b p-1 outline-none", className)}
     >
       {(file, index) => (
         <div
@@ -61,32 +55,20 @@ export function FileList({ files, selected, onSelect, commented, showAgents }: F
           role="option"
           aria-selected={file === selected}
           onClick={() => onSelect(file.path)}
-          className="flex h-7 cursor-default items-center gap-2 rounded-md px-2 hover:bg-hover aria-selected:bg-selected"
+          className="flex h-7 cursor-default items-center gap-2 rounded-md px-2 -outline-offset-2 outline-accent hover:bg-hover aria-selected:bg-selected group-focus-visible/list:aria-selected:outline-2"
         >
-          <span
-            title={file.status}
-            className={clsx("w-2.5 shrink-0 font-mono text-xs font-semibold", marks[file.status][1])}
-          >
-            {marks[file.status][0]}
-          </span>
+          <StatusMark status={file.status} />
           <FilePath path={file.path} struck={file.status === "deleted"} />
           {commented?.has(file.path) && <MessageSquare aria-label="Has comments" className="text-accent" />}
-          {file.doubt && <CircleHelp aria-label="May be your own change" className="text-faint" />}
-          {showAgents && <Agents agents={file.agents} />}
+          {file.doubt && (
+            <span title="May be your own change">
+              <CircleHelp aria-label="May be your own change" className="text-faint" />
+            </span>
+          )}
+          {showAgents && <Subagents agents={file.agents} />}
           <DiffStat added={file.added} removed={file.removed} />
         </div>
       )}
     </VirtualList>
-  );
-}
-
-function Agents({ agents }: { agents: string[] }) {
-  const subagent = agents.find(Boolean);
-  if (!subagent) return null;
-  return (
-    <Badge>
-      <span className="max-w-24 truncate">{subagent}</span>
-      {agents.length > 1 && `+${agents.length - 1}`}
-    </Badge>
   );
 }

@@ -1,23 +1,25 @@
 import clsx from "clsx";
-import { ChevronRight, TriangleAlert } from "lucide-react";
+import { ChevronRight, CircleHelp, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { type Choice, describeConflict, describeDoubt, type PlannedFile } from "#shared/changes";
 import type { EntryOf } from "#shared/entries";
 import type { Reach } from "#shared/features/undo-entries";
-import { plural, shorten } from "#shared/text";
+import { capitalised, plural, shorten } from "#shared/text";
 import { call } from "../client/call";
 import { addToDraft } from "../client/drafts";
 import { useQuery } from "../client/query";
 import type { Place } from "../client/selection";
-import { Badge, DiffStat, type Tone } from "../ui/badge";
+import { DiffStat } from "../ui/badge";
 import { Button, IconButton } from "../ui/button";
 import { Checkbox, Segmented } from "../ui/choice";
 import { Dialog } from "../ui/dialog";
 import { Textarea } from "../ui/input";
+import { isPressed } from "../ui/shortcut";
 import { Callout, Loaded } from "../ui/states";
 import { useAttempt } from "../ui/toast";
 import { VirtualList } from "../ui/virtual-list";
-import { FilePath, QueriedDiff, Sentence } from "./file-parts";
+import { WithCode } from "../ui/with-code";
+import { FilePath, QueriedDiff, Subagents } from "./file-parts";
 
 interface RewindProps {
   place: Place & { sessionId: string };
@@ -73,20 +75,23 @@ export function RewindDialog({ place, message, editing, onClose }: RewindProps) 
           autoFocus
           value={text}
           onChange={(event) => setText(event.target.value)}
+          onKeyDown={(event) => isPressed("Mod+Enter", event.nativeEvent) && ready && !working && attempt(go)}
         />
       ) : (
         <blockquote className="line-clamp-3 border-l-2 border-line-strong pl-3 wrap-anywhere text-muted">
           {shorten(original, 400)}
         </blockquote>
       )}
-      <Segmented
-        label="What to rewind"
-        value={reach}
-        options={editing ? reaches.slice(0, 2) : reaches}
-        onChange={setReach}
-        className="self-start"
-      />
-      <Loaded query={preview}>
+      <div className="flex items-center gap-2">
+        <span className="text-muted">Rewind</span>
+        <Segmented
+          label="What to rewind"
+          value={reach}
+          options={editing ? reaches.slice(0, 2) : reaches}
+          onChange={setReach}
+        />
+      </div>
+      <Loaded query={preview} failure="The rewind could not be previewed">
         {({ files, messages, expired }) => (
           <>
             <p className="text-muted">{summarise(reach, messages, files)}</p>
@@ -111,7 +116,7 @@ function summarise(reach: Reach, messages: number, files: PlannedFile[]): string
   const changing = files.filter(({ action }) => action !== "keep").length;
   const chat = reach === "files" ? "The chat stays as it is." : `The chat goes back by ${plural(messages, "message")}.`;
   if (reach === "chat") return `${chat} Files stay as they are.`;
-  return changing === 0 ? `${chat} No file changes.` : `${chat} ${plural(changing, "file")} will change.`;
+  return changing === 0 ? `${chat} No files will change.` : `${chat} ${plural(changing, "file")} will change.`;
 }
 
 interface FilesProps {
@@ -128,7 +133,7 @@ function PlannedFiles({ files, ...rest }: FilesProps) {
   // What needs a decision comes first.
   const weight = (file: PlannedFile) => (file.conflict ? 0 : file.obstacle ? 1 : file.doubt ? 2 : 3);
   const sorted = files.toSorted((a, b) => weight(a) - weight(b));
-  const frame = { role: "group", "aria-label": "Files", className: "rounded-lg border" };
+  const frame = { role: "group", "aria-label": "Files", className: "@container rounded-lg border" };
   if (files.length <= fewFiles) return <div {...frame}>{sorted.map(draw)}</div>;
   return (
     <VirtualList {...frame} items={sorted} className={clsx(frame.className, "h-90")}>
@@ -137,11 +142,11 @@ function PlannedFiles({ files, ...rest }: FilesProps) {
   );
 }
 
-const actions: Record<PlannedFile["action"], [label: string, tone: Tone]> = {
-  restore: ["Restore", "accent"],
-  recreate: ["Bring back", "success"],
-  delete: ["Delete", "danger"],
-  keep: ["Stays", "neutral"],
+const outcomes: Record<PlannedFile["action"], [label: string, colour: string]> = {
+  restore: ["Restored", "text-muted"],
+  recreate: ["Brought back", "text-success"],
+  delete: ["Deleted", "text-danger"],
+  keep: ["Left as it is", "text-faint"],
 };
 
 const resolutions = [
@@ -155,9 +160,8 @@ function PlannedRow({ file, request, choose }: Omit<FilesProps, "files"> & { fil
   const diff = useQuery("undo.diff", open ? { ...request, path } : undefined);
   const choice = request.choices[path];
   const included = choice ? choice !== "keep" : action !== "keep" || conflict !== undefined;
-  const [label, tone] = actions[action];
+  const [label, colour] = outcomes[action];
   const remarks = [conflict && describeConflict(conflict), doubt && describeDoubt(doubt), obstacle];
-  const agents = file.agents.filter(Boolean).join(", ");
   return (
     <div role="group" aria-label={path} className="border-b last:border-b-0">
       <div className="flex min-h-8 items-center gap-2 pr-1 pl-2.5">
@@ -170,9 +174,9 @@ function PlannedRow({ file, request, choose }: Omit<FilesProps, "files"> & { fil
             <FilePath path={path} />
           </Checkbox>
         </div>
-        {agents && <span className="max-w-32 truncate text-sm text-faint">{agents}</span>}
+        <Subagents agents={file.agents} />
         <DiffStat added={file.added} removed={file.removed} />
-        <Badge tone={tone}>{label}</Badge>
+        <span className={clsx("w-20 shrink-0 text-right text-sm", colour)}>{label}</span>
         <IconButton
           size="sm"
           icon={ChevronRight}
@@ -185,10 +189,10 @@ function PlannedRow({ file, request, choose }: Omit<FilesProps, "files"> & { fil
       </div>
       {remarks.some(Boolean) && (
         <div className={clsx("flex items-start gap-2 px-2.5 pb-2 text-sm", conflict ? "text-warning" : "text-faint")}>
-          <TriangleAlert className="mt-0.5" />
+          {conflict || obstacle ? <TriangleAlert className="mt-0.5" /> : <CircleHelp className="mt-0.5" />}
           <span className="min-w-0 grow wrap-anywhere">
             {conflict && <b className="font-medium">Conflict. </b>}
-            <Sentence text={`${remarks.filter(Boolean).join("; ")}.`} />
+            <WithCode text={`${capitalised(remarks.filter(Boolean).join("; "))}.`} />
           </span>
           {conflict && included && (
             <Segmented
@@ -196,6 +200,7 @@ function PlannedRow({ file, request, choose }: Omit<FilesProps, "files"> & { fil
               value={choice === "overwrite" ? choice : "revert"}
               options={resolutions}
               onChange={(next) => choose(path, next)}
+              className="-my-0.75"
             />
           )}
         </div>

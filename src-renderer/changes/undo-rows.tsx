@@ -9,32 +9,35 @@ import { selectSession } from "../client/selection";
 import { useSessionView } from "../client/session-view";
 import type { EntryProps } from "../feature";
 import { Button } from "../ui/button";
+import { Tail } from "../ui/tail";
 import { useAttempt } from "../ui/toast";
 
 function Row({ icon: Icon, action, children }: { icon: LucideIcon; action?: ReactNode; children: ReactNode }) {
   return (
-    <div className="my-1 flex min-h-8 flex-wrap items-center gap-x-2 rounded-lg border border-dashed border-line-strong py-1 pr-1 pl-2.5 text-muted">
-      <Icon className="text-faint" />
-      <span className="min-w-0 flex-1 basis-40 wrap-anywhere">{children}</span>
+    <div className="my-1 flex flex-wrap items-start gap-x-2 rounded-lg border border-dashed border-line-strong py-1 pr-1 pl-2.5 text-muted">
+      <Icon className="mt-1.25 text-faint" />
+      <span className="min-w-0 flex-1 basis-32 py-0.5 wrap-anywhere">{children}</span>
       <span className="ml-auto flex">{action}</span>
     </div>
   );
 }
 
-function describe({ what, subject, files }: EntryOf<"undone">): [what: string, detail?: string] {
-  const restored = files > 0 ? `${plural(files, "file")} restored` : "no files changed";
-  switch (what) {
-    case "both":
-      return [`Undid “${subject}”`, restored];
-    case "chat":
-      return [`Undid “${subject}”`, "chat only"];
-    case "files":
-      return [`Reverted files to before “${subject}”`, restored];
-    case "file":
-      return [`Reverted ${subject}`];
-    case "hunk":
-      return [`Reverted a hunk of ${subject}`];
+function Summary({ entry: { what, subject, files } }: { entry: EntryOf<"undone"> }) {
+  if (what === "file" || what === "hunk") {
+    return (
+      <span className="flex">
+        <span className="shrink-0 whitespace-pre">{what === "file" ? "Reverted " : "Reverted a hunk of "}</span>
+        <Tail text={subject} className="font-mono text-sm/5 text-faint" />
+      </span>
+    );
   }
+  const restored = files > 0 ? `${plural(files, "file")} restored` : "no files changed";
+  return (
+    <>
+      {what === "files" ? "Reverted files to before" : "Undid"} “{subject}”
+      <span className="text-faint"> · {what === "chat" ? "chat only" : restored}</span>
+    </>
+  );
 }
 
 export function UndoneRow({ sessionId, entry, readOnly }: EntryProps<"undone">) {
@@ -45,7 +48,6 @@ export function UndoneRow({ sessionId, entry, readOnly }: EntryProps<"undone">) 
   const standing = !readOnly && standingUndos(entries).includes(entry);
   // The chat has gone on, so the undone one can only come back as another session.
   const superseded = !withChat && (entry.what === "both" || entry.what === "chat");
-  const [what, detail] = describe(entry);
   const redo = () => attempt(() => call("undo.redo", { sessionId, seq: entry.seq }));
   const fork = () => attempt(async () => selectSession(await call("undo.fork", { sessionId, seq: entry.seq })));
   const actions = (
@@ -64,8 +66,7 @@ export function UndoneRow({ sessionId, entry, readOnly }: EntryProps<"undone">) 
   );
   return (
     <Row icon={Undo2} action={actions}>
-      {what}
-      {detail && <span className="text-faint"> · {detail}</span>}
+      <Summary entry={entry} />
     </Row>
   );
 }

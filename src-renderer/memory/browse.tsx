@@ -1,16 +1,18 @@
 import { Archive, Brain, Plus, SearchX } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useState } from "react";
 import type { Destination } from "#shared/features/memory";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import { Button, IconButton } from "../ui/button";
 import { SearchInput } from "../ui/input";
+import { useSettled } from "../ui/settled";
 import { Empty, Loaded } from "../ui/states";
 import { MemoryEditor } from "./memory-editor";
-import { MemoryList } from "./memory-list";
+import { MemoryList, Remark } from "./memory-list";
 
+const failure = "The memories could not be listed";
 const pageSize = 50;
-const typingMs = 200;
+const typingPauseMs = 200;
 
 interface Bank {
   folder: string;
@@ -19,17 +21,13 @@ interface Bank {
 
 export function Browse(bank: Bank) {
   const [typed, setTyped] = useState("");
-  const [query, setQuery] = useState("");
+  const query = useSettled(typed, typingPauseMs);
   const [adding, setAdding] = useState(false);
   const [retired, setRetired] = useState(false);
-  useEffect(() => {
-    const timer = setTimeout(() => setQuery(typed.trim()), typingMs);
-    return () => clearTimeout(timer);
-  }, [typed]);
 
   return (
     <>
-      <div className="flex shrink-0 flex-col gap-2 border-b px-3 pb-2">
+      <div className="flex shrink-0 flex-col gap-2 border-b p-2">
         <div className="flex gap-1">
           <SearchInput
             placeholder="Search memories"
@@ -69,13 +67,16 @@ export function Browse(bank: Bank) {
 
 function Results({ query, ...bank }: Bank & { query: string }) {
   return (
-    <Loaded query={useQuery("memory.search", { folder: bank.folder, query, limit: pageSize }, { keepPrevious: true })}>
+    <Loaded
+      query={useQuery("memory.search", { folder: bank.folder, query, limit: pageSize }, { keepPrevious: true })}
+      failure={failure}
+    >
       {(memories) =>
         memories.length > 0 ? (
           <MemoryList {...bank} memories={memories} />
         ) : (
           <Empty icon={SearchX} title="No memory matches">
-            Try other words.
+            Try other words, or fewer.
           </Empty>
         )
       }
@@ -88,11 +89,12 @@ function Page({ offset, ...list }: Bank & { retired: boolean; offset: number }) 
   const [continued, setContinued] = useState(false);
   const page = useQuery("memory.list", { folder: list.folder, retired: list.retired, offset, limit: pageSize });
   return (
-    <Loaded query={page}>
+    <Loaded query={page} failure={failure}>
       {({ memories, more }) => {
         if (offset === 0 && memories.length === 0 && !more) return <Nothing retired={list.retired} />;
         return (
           <div className="flex shrink-0 flex-col divide-y">
+            {list.retired && offset === 0 && <Remark>These have been superseded, and are never recalled.</Remark>}
             <MemoryList {...list} memories={memories} />
             {more && continued && <Page {...list} offset={offset + pageSize} />}
             {more && !continued && (

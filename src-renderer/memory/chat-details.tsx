@@ -11,7 +11,7 @@ export function Recalled({ folder, entry }: { folder: string; entry: EntryOf<"re
     <>
       <MemoryList folder={folder} from={entry.from} memories={entry.memories} asRecalled />
       {entry.mentalModels && (
-        <Remark>Mental models: {entry.mentalModels.join(", ")}. They are in Settings › Memory.</Remark>
+        <Remark>Mental models: {entry.mentalModels.join(", ")}. They are in Settings &gt; Memory.</Remark>
       )}
     </>
   );

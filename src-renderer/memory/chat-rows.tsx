@@ -1,6 +1,6 @@
 import { BookmarkCheck, Brain } from "lucide-react";
 import { lazy, type ReactNode } from "react";
-import type { Write } from "#shared/features/memory";
+import type { Destination, Write } from "#shared/features/memory";
 import { memoryBackends } from "#shared/memory-backends";
 import { plural } from "#shared/text";
 import { useOpen } from "../chat/chat-context";
@@ -20,6 +20,11 @@ function Details({ label, children }: { label: string; children: ReactNode }) {
   );
 }
 
+/** A warning takes the place of the backend's name, as a narrow chat has room for one. */
+function Aside({ place, warning }: { place: Destination; warning?: string }) {
+  return warning ? <span className="text-warning">{warning}</span> : <span>{memoryBackends[place.backend].label}</span>;
+}
+
 export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
   const [open, toggle] = useOpen(String(entry.seq));
   const { memories, mentalModels = [], error, via, from } = entry;
@@ -28,14 +33,13 @@ export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
     mentalModels.length > 0 && plural(mentalModels.length, "mental model"),
   ].filter(Boolean);
   if (!error && found.length === 0)
-    return <Line icon={Brain} verb="Nothing to recall" aside={memoryBackends[from.backend].label} />;
+    return <Line icon={Brain} verb="Nothing to recall" aside={<Aside place={from} />} />;
 
   const stale = memories.filter(({ files }) => files?.some(({ changed }) => changed)).length;
   const aside = (
     <>
-      {stale > 0 && <span className="text-warning">{stale} may be out of date</span>}
       {via === "late" && !error && <span>came late</span>}
-      <span>{memoryBackends[from.backend].label}</span>
+      <Aside place={from} warning={stale > 0 ? `${stale} may be out of date` : undefined} />
     </>
   );
   return (
@@ -44,6 +48,7 @@ export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
         icon={Brain}
         verb={error ? "Went on without memory" : `Recalled ${found.join(" and ")}`}
         aside={aside}
+        state={error ? "failed" : undefined}
         open={open}
         onToggle={toggle}
       />
@@ -69,12 +74,7 @@ export function RetainedRow({ folder, entry }: EntryProps<"retained">) {
   const writes = useQuery("memory.writes", { ids: entry.writes }).data;
   const { verb, remark } = progressOf(writes);
   const what = entry.of === "turns" ? plural(entry.count, "turn") : plural(entry.count, "memory", "memories");
-  const aside = (
-    <>
-      {remark && <span className="text-warning">{remark}</span>}
-      <span>{memoryBackends[entry.to.backend].label}</span>
-    </>
-  );
+  const aside = <Aside place={entry.to} warning={remark} />;
   return (
     <>
       <Line icon={BookmarkCheck} verb={`${verb} ${what}`} aside={aside} open={open} onToggle={toggle} />

@@ -5,17 +5,17 @@ import { plural } from "#shared/text";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import type { PanelProps } from "../settings/panels";
-import { Section } from "../settings/section";
-import { SettingRows } from "../settings/setting-rows";
+import { Row, Rows, Section } from "../settings/section";
+import { SettingRow, SettingRows } from "../settings/setting-rows";
 import { useSetting } from "../settings/use-setting";
 import { Button } from "../ui/button";
-import { Field, Input } from "../ui/input";
+import { Fold } from "../ui/fold";
+import { Input } from "../ui/input";
 import { Select } from "../ui/select";
 import { Callout } from "../ui/states";
 import { attempt, useAttempt } from "../ui/toast";
 import { MentalModels } from "./mental-models";
 
-const bankKeys = ["hindsight.bankId", "hindsight.bankMission"] as const;
 const habitKeys = [
   "hindsight.autoRecall",
   "hindsight.recallBudget",
@@ -28,7 +28,8 @@ const drawnElsewhere: SettingKey[] = [
   "memory.embeddings",
   "hindsight.apiUrl",
   "hindsight.apiToken",
-  ...bankKeys,
+  "hindsight.bankId",
+  "hindsight.bankMission",
   ...habitKeys,
 ];
 const otherKeys = Object.keys(settingsByTab.Memory)
@@ -44,7 +45,7 @@ const results: Record<ConnectionResult["result"], string> = {
 };
 
 const tokenPlaces = {
-  env: "HINDSIGHT_API_TOKEN is set, and wins over a saved token.",
+  env: "`HINDSIGHT_API_TOKEN` is set, and wins over a saved token.",
   keychain: "Saved in the system keychain, for this server only.",
   file: "Saved for this server only, in a file that only you can read: there is no keychain here.",
   config: "Read from config.yml. Save one here to keep it in the keychain instead.",
@@ -60,10 +61,11 @@ export function HindsightSettings({ folder }: PanelProps) {
         <SettingRows keys={habitKeys} />
       </Section>
       {folder && <MentalModels folder={folder} />}
-      <details>
-        <summary className="mb-2 w-fit rounded-sm font-semibold">Advanced</summary>
-        <SettingRows keys={otherKeys} />
-      </details>
+      <Fold heading="Advanced" figure={plural(otherKeys.length, "setting")}>
+        <div className="mt-1">
+          <SettingRows keys={otherKeys} />
+        </div>
+      </Fold>
     </>
   );
 }
@@ -95,20 +97,15 @@ function Connection({ folder }: PanelProps) {
         </Button>
       }
     >
-      <SettingRows keys={["hindsight.apiUrl"]} />
-      <form
-        className="rounded-lg border px-3 py-2.5"
-        onSubmit={(event) => {
-          event.preventDefault();
-          run(() => saveToken(token));
-        }}
-      >
-        <Field inline label="API token" description={tokenPlaces[place]}>
-          <div className="flex w-72 gap-1.5">
+      <Rows>
+        <SettingRow name="hindsight.apiUrl" />
+        <Row title="API token" name="Token" description={tokenPlaces[place]}>
+          <form action={() => run(() => saveToken(token))} className="flex w-60 gap-1.5">
             <Input
               type="password"
+              aria-label="API token"
               autoComplete="off"
-              placeholder={place === "none" ? "" : "••••••••"}
+              placeholder={place === "none" ? "Not set" : "••••••••"}
               disabled={place === "env"}
               value={token}
               onChange={(event) => setToken(event.target.value)}
@@ -120,9 +117,9 @@ function Connection({ folder }: PanelProps) {
                 Save
               </Button>
             )}
-          </div>
-        </Field>
-      </form>
+          </form>
+        </Row>
+      </Rows>
       {tested?.url === url && (
         <Callout tone={tested.result === "ok" ? "success" : "error"} title={results[tested.result]}>
           {tested.message}
@@ -167,40 +164,29 @@ function Bank({ folder }: PanelProps) {
     })),
   ];
   return (
-    <Section
-      title="Bank"
-      action={
-        <Select
-          label="Choose a bank"
-          className="w-56"
-          value={isOwn ? ownBank : (inUse ?? bankId.value)}
-          options={options}
-          disabled={bankId.locked || dynamic.locked}
-          onChange={(id) => attempt(() => choose(id))}
-        />
-      }
-    >
-      {inUse && (
-        <Callout
-          title={
-            <>
-              This project uses <code className="font-mono text-sm">{inUse}</code>
-            </>
-          }
-        >
-          {status?.why}
-        </Callout>
-      )}
-      {ompBank && (
-        <Callout
-          title="This server has a bank from omp"
-          actions={<Button onClick={() => attempt(adoptOmpBank)}>Use the omp bank</Button>}
-        >
-          It holds {plural(ompBank.memories, "memory", "memories")}. Corvid can address it as omp does, by the name of
-          the repo's folder.
-        </Callout>
-      )}
-      <SettingRows keys={bankKeys} />
+    <Section title="Bank" description="A bank is one store of memories on the server.">
+      <Rows>
+        <Row title="Bank in use" description={inUse && `This project uses \`${inUse}\`. ${status?.why}`}>
+          <Select
+            label="Choose a bank"
+            className="w-60"
+            value={isOwn ? ownBank : (inUse ?? bankId.value)}
+            options={options}
+            disabled={bankId.locked || dynamic.locked}
+            onChange={(id) => attempt(() => choose(id))}
+          />
+        </Row>
+        {ompBank && (
+          <Row
+            title="This server has a bank from omp"
+            description={`It holds ${plural(ompBank.memories, "memory", "memories")}. Corvid can address it as omp does, by the name of the repo's folder.`}
+          >
+            <Button onClick={() => attempt(adoptOmpBank)}>Use the omp bank</Button>
+          </Row>
+        )}
+        <SettingRow name="hindsight.bankId" />
+        <SettingRow name="hindsight.bankMission" />
+      </Rows>
     </Section>
   );
 }

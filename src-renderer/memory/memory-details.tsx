@@ -2,12 +2,12 @@ import { ArchiveRestore, Check, Eraser, FileText, MessageSquare, Pencil } from "
 import { useState } from "react";
 import type { Destination, Memory, Source } from "#shared/features/memory";
 import { memoryBackends } from "#shared/memory-backends";
-import { openAgent } from "../agents/selection";
+import { showEntry } from "../archive/show-entry";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
-import { revealEntry, selectSession } from "../client/selection";
 import { Button } from "../ui/button";
 import { confirm } from "../ui/dialog";
+import { Tail } from "../ui/tail";
 import { attempt, useAttempt } from "../ui/toast";
 import { MemoryEditor } from "./memory-editor";
 
@@ -36,9 +36,9 @@ export function MemoryDetails({ folder, from, memory, retired }: DetailsProps) {
       {memory.files?.map(({ path, changed }) => (
         <div key={path} className="flex items-center gap-1.5 text-sm text-faint">
           <FileText />
-          <code className="truncate font-mono text-xs text-muted">{path}</code>
+          <Tail text={path} className="font-mono text-xs text-muted" />
           <span className={changed ? "shrink-0 text-warning" : "shrink-0"}>
-            {changed ? "has changed since" : "unchanged"}
+            {changed ? "has changed" : "is unchanged"}
           </span>
         </div>
       ))}
@@ -82,19 +82,14 @@ function SourceMessage({ source, text }: { source: Source; text: string }) {
     return <p className="text-sm text-faint">The session that it came from is not on this computer any more.</p>;
 
   const { sessionId, seq, role, title } = found;
-  async function open() {
-    const session = await call("session.get", { sessionId });
-    selectSession(session);
-    if (session.parentId) openAgent(sessionId);
-    revealEntry(sessionId, seq);
-  }
+  const open = async () => showEntry(await call("session.get", { sessionId }), seq);
   return (
     <figure className="border-l-2 border-line-strong pl-2.5 text-sm">
       <figcaption className="flex items-center gap-2 text-faint">
         <span className="min-w-0 grow truncate">
           {role === "user" ? "You" : "The agent"}, in {title ?? "an untitled session"}
         </span>
-        <Button size="sm" variant="ghost" icon={MessageSquare} onClick={() => attempt(open)}>
+        <Button size="sm" variant="ghost" icon={MessageSquare} className="-mr-2" onClick={() => attempt(open)}>
           Show in chat
         </Button>
       </figcaption>

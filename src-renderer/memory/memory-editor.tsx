@@ -1,6 +1,7 @@
 import { type KeyboardEvent, useState } from "react";
 import { Button } from "../ui/button";
 import { Textarea } from "../ui/input";
+import { isComposing, isPressed } from "../ui/shortcut";
 import { useAttempt } from "../ui/toast";
 
 interface EditorProps {
@@ -18,8 +19,8 @@ export function MemoryEditor({ label, initial = "", placeholder, save, onClose }
   const submit = () => attempt(() => save(text.trim()).then(onClose));
 
   function onKeyDown(event: KeyboardEvent) {
-    if (event.nativeEvent.isComposing) return;
-    if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && text.trim() && !saving) submit();
+    if (isComposing(event.nativeEvent)) return;
+    if (isPressed("Mod+Enter", event.nativeEvent) && text.trim() && !saving) submit();
     if (event.key !== "Escape") return;
     event.stopPropagation();
     onClose();

@@ -5,6 +5,7 @@ import type { Destination, Memory } from "#shared/features/memory";
 import { useQuery } from "../client/query";
 import { Badge } from "../ui/badge";
 import { formatAge, formatTime } from "../ui/format";
+import { WithCode } from "../ui/with-code";
 import { MemoryDetails } from "./memory-details";
 
 const origins: Record<Memory["origin"], string> = {
@@ -69,7 +70,9 @@ function MemoryItem({ memory: original, correction, ...place }: ItemProps) {
       >
         <ChevronRight className={clsx("mt-1 size-3 text-faint", open && "rotate-90")} />
         <span className="grid min-w-0 grow gap-0.5">
-          <span className={clsx("wrap-anywhere", open ? "whitespace-pre-wrap" : "line-clamp-2")}>{text}</span>
+          <span className={clsx("wrap-anywhere", open ? "whitespace-pre-wrap" : "line-clamp-2")}>
+            <WithCode text={text} />
+          </span>
           <span className="flex flex-wrap items-center gap-x-1.5 gap-y-1 text-xs text-faint">
             <span className="truncate" title={at === undefined ? undefined : formatTime(at)}>
               {[topic, origins[origin], at !== undefined && formatAge(at)].filter(Boolean).join(" · ")}

@@ -23,7 +23,7 @@ type View = "browse" | "ask" | "outbox";
 
 export default function MemoryPane({ folder }: Place) {
   return (
-    <Loaded query={useQuery("memory.status", { folder })}>
+    <Loaded query={useQuery("memory.status", { folder })} failure="Memory could not be opened">
       {(status) =>
         status ? (
           <Memories key={JSON.stringify(status.destination)} folder={folder} status={status} />
@@ -52,27 +52,23 @@ function Memories({ folder, status }: { folder: string; status: MemoryStatus }) 
     { value: "ask", label: "Ask" },
     { value: "outbox", label: pending > 0 ? `Outbox · ${pending}` : "Outbox" },
   ] as const;
-  const facts = [stats ? plural(stats.memories, "memory", "memories") : "Memories", whereKept(from)];
+  const kept = `${stats ? plural(stats.memories, "memory", "memories") : "Memories"} ${whereKept(from)}`;
 
   return (
     <div className="flex min-h-0 grow flex-col">
-      <div className="flex shrink-0 items-center justify-between gap-2 px-3 py-2">
+      <div className="flex h-10 shrink-0 items-center justify-between gap-2 border-b px-2">
         <Segmented label="Memory view" value={view} options={views} onChange={setView} />
-        <Actions folder={folder} status={status} />
+        <Actions folder={folder} status={status} isEmpty={stats?.memories === 0} />
       </div>
       {view === "browse" && <Browse folder={folder} from={from} />}
       {view === "ask" && <Playground folder={folder} from={from} />}
       {view === "outbox" && <Outbox folder={folder} />}
-      <footer className="mt-auto flex shrink-0 flex-col gap-2 border-t px-3 py-2 text-xs text-faint">
-        {stats?.warning && (
-          <Callout tone="warning" className="text-sm">
-            {stats.warning}
-          </Callout>
-        )}
+      <footer className="mt-auto flex min-h-10 shrink-0 flex-col justify-center gap-2 border-t px-3 py-2 text-sm text-faint">
+        {stats?.warning && <Callout tone="warning">{stats.warning}</Callout>}
         {work && <Working {...work} />}
         <div className="flex justify-between gap-3">
-          <span className="truncate" title={status.why}>
-            {facts.join(" ")}
+          <span className="truncate" title={`${kept}. ${status.why}`}>
+            {kept}
           </span>
           {stats?.spent && stats.spent.cost > 0 && (
             <span className="shrink-0">{formatCost(stats.spent.cost)} spent</span>
@@ -96,12 +92,13 @@ function Working({ label, done, total }: Work) {
   );
 }
 
-function Actions({ folder, status: { destination, copying } }: { folder: string; status: MemoryStatus }) {
+function Actions({ folder, status, isEmpty }: { folder: string; status: MemoryStatus; isEmpty: boolean }) {
+  const { destination, copying } = status;
   const other = destination.backend === "local" ? "Hindsight" : "local memory";
 
   async function copy() {
     const sent =
-      destination.backend === "local" ? "They are sent to the Hindsight server set in Settings › Memory. " : "";
+      destination.backend === "local" ? "They are sent to the Hindsight server set in Settings > Memory. " : "";
     const message = `${sent}They stay here too, and a second copy replaces the first instead of adding to it.`;
     if (!(await confirm({ title: `Copy these memories to ${other}?`, message, action: "Copy" }))) return;
     toast(`Copied ${plural(await call("memory.copy", { folder }), "memory", "memories")} to ${other}.`);
@@ -119,13 +116,13 @@ function Actions({ folder, status: { destination, copying } }: { folder: string;
   }
 
   const items = [
-    { label: `Copy these memories to ${other}…`, icon: Copy, disabled: Boolean(copying), run: copy },
+    { label: `Copy these memories to ${other}…`, icon: Copy, disabled: isEmpty || Boolean(copying), run: copy },
     { label: "Memory settings…", icon: SlidersHorizontal, run: () => openSettings("Memory") },
     { label: "Clear this project's memory…", icon: Trash2, danger: true, run: clear },
   ];
   return (
     <Menu items={items}>
-      <IconButton icon={Ellipsis} label="Memory actions" />
+      <IconButton size="sm" icon={Ellipsis} label="Memory actions" />
     </Menu>
   );
 }

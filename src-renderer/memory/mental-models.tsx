@@ -4,7 +4,7 @@ import type { MentalModel } from "#shared/features/memory";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import { Markdown } from "../markdown/markdown";
-import { Section } from "../settings/section";
+import { Note, Row, Rows, Section } from "../settings/section";
 import { Button } from "../ui/button";
 import { useNow } from "../ui/clock";
 import { formatTime } from "../ui/format";
@@ -25,12 +25,12 @@ export function MentalModels({ folder }: { folder: string }) {
       title="Mental models"
       description="Standing answers that the server writes from this project's memories. Each session starts with them."
       action={
-        <Button icon={Plus} disabled={!models} onClick={() => setCreating(true)}>
+        <Button icon={Plus} disabled={!models || creating} onClick={() => setCreating(true)}>
           New mental model
         </Button>
       }
     >
-      <div className="divide-y rounded-lg border *:px-3 *:py-2.5">
+      <Rows>
         {creating && (
           <NewModel folder={folder} onCreated={() => setExpecting(true)} onClose={() => setCreating(false)} />
         )}
@@ -38,11 +38,11 @@ export function MentalModels({ folder }: { folder: string }) {
           <Model key={model.id} folder={folder} model={model} onRefresh={() => setExpecting(true)} />
         ))}
         {!models?.length && !creating && (
-          <p className="text-sm text-faint">
-            {error ? "They are listed once the server is connected." : models ? "None yet." : "Loading…"}
-          </p>
+          <Note>
+            {error ? "They are listed once the server is connected." : models ? "No mental models yet." : "Loading…"}
+          </Note>
         )}
-      </div>
+      </Rows>
     </Section>
   );
 }
@@ -56,23 +56,20 @@ function Model({ folder, model, onRefresh }: { folder: string; model: MentalMode
     onRefresh();
   }
   return (
-    <div role="group" aria-label={name} className="flex flex-col gap-1.5">
-      <div className="flex items-center gap-3">
-        <div className="min-w-0 grow">
-          <div className="truncate font-medium">{name}</div>
-          <div className="truncate text-sm text-faint">{question}</div>
-        </div>
-        <span className="shrink-0 text-sm text-faint">
-          {content && refreshedAt ? formatTime(refreshedAt) : "Not written yet"}
-        </span>
-        <Button size="sm" icon={RotateCw} busy={busy} onClick={() => attempt(refresh)}>
-          Refresh
-        </Button>
-      </div>
+    <Row title={name} description={question}>
+      <span className="mr-1 text-sm text-faint">
+        {content && refreshedAt ? `Written ${formatTime(refreshedAt)}` : "Not written yet"}
+      </span>
+      <Button size="sm" icon={RotateCw} busy={busy} onClick={() => attempt(refresh)}>
+        Refresh
+      </Button>
       {content && (
-        <Markdown text={content} className="max-h-40 overflow-y-auto rounded-md bg-inset px-2.5 py-1.5 text-muted" />
+        <Markdown
+          text={content}
+          className="max-h-40 w-full overflow-y-auto rounded-md border bg-inset px-2.5 py-1.5 text-muted"
+        />
       )}
-    </div>
+    </Row>
   );
 }
 
@@ -81,31 +78,33 @@ function NewModel({ folder, onCreated, onClose }: { folder: string; onCreated: (
   const [question, setQuestion] = useState("");
   const [busy, attempt] = useAttempt();
   return (
-    <form
-      className="flex flex-col gap-2"
-      onSubmit={(event) => {
-        event.preventDefault();
-        attempt(() => call("hindsight.createMentalModel", { folder, name, question }).then(onCreated).then(onClose));
-      }}
-    >
-      <Field label="Name">
-        <Input autoFocus placeholder="Conventions" value={name} onChange={(event) => setName(event.target.value)} />
-      </Field>
-      <Field label="Question that it answers">
-        <Input
-          placeholder="What conventions does this project follow?"
-          value={question}
-          onChange={(event) => setQuestion(event.target.value)}
-        />
-      </Field>
-      <div className="flex justify-end gap-1.5">
-        <Button variant="ghost" onClick={onClose}>
-          Cancel
-        </Button>
-        <Button type="submit" variant="primary" busy={busy} disabled={!name.trim() || !question.trim()}>
-          Create
-        </Button>
-      </div>
-    </form>
+    <li>
+      <form
+        className="flex flex-col gap-3 p-3"
+        onSubmit={(event) => {
+          event.preventDefault();
+          attempt(() => call("hindsight.createMentalModel", { folder, name, question }).then(onCreated).then(onClose));
+        }}
+      >
+        <Field label="Name">
+          <Input autoFocus placeholder="Conventions" value={name} onChange={(event) => setName(event.target.value)} />
+        </Field>
+        <Field label="Question">
+          <Input
+            placeholder="What conventions does this project follow?"
+            value={question}
+            onChange={(event) => setQuestion(event.target.value)}
+          />
+        </Field>
+        <div className="flex justify-end gap-1.5">
+          <Button variant="ghost" onClick={onClose}>
+            Cancel
+          </Button>
+          <Button type="submit" variant="primary" busy={busy} disabled={!name.trim() || !question.trim()}>
+            Create
+          </Button>
+        </div>
+      </form>
+    </li>
   );
 }

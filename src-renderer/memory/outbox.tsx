@@ -19,15 +19,15 @@ const states: Record<Write["state"], string> = {
 
 export function Outbox({ folder }: { folder: string }) {
   return (
-    <Loaded query={useQuery("memory.outbox", { folder })}>
+    <Loaded query={useQuery("memory.outbox", { folder })} failure="The outbox could not be read">
       {(writes) =>
         writes.length > 0 ? (
-          <div className="min-h-0 overflow-y-auto border-t">
+          <div className="min-h-0 overflow-y-auto">
             <WriteList folder={folder} writes={writes} />
           </div>
         ) : (
           <Empty icon={CheckCheck} title="Nothing is waiting">
-            A write stays here until it has been stored, through outages and restarts.
+            What Corvid is to remember waits here until it is stored, through outages and restarts.
           </Empty>
         )
       }

@@ -7,30 +7,29 @@ import { Markdown } from "../markdown/markdown";
 import { Button } from "../ui/button";
 import { formatDuration } from "../ui/format";
 import { Input } from "../ui/input";
-import { Empty, Loading } from "../ui/states";
-import { useAttempt } from "../ui/toast";
+import { useOutcome } from "../ui/outcome";
+import { Empty, Failure, Loading } from "../ui/states";
 import { MemoryList, Remark } from "./memory-list";
 
 /** Runs the `recall` and `reflect` tools by hand. */
 export function Playground({ folder, from }: { folder: string; from: Destination }) {
   const [query, setQuery] = useState("");
-  const [answer, setAnswer] = useState<{ text?: string; basedOn: Memory[]; ms: number }>();
-  const [busy, attempt] = useAttempt();
+  const [{ busy, value: answer, error }, run] = useOutcome<{ text?: string; basedOn: Memory[]; ms: number }>();
   const disabled = busy || !query.trim();
 
   const ask = (how: "recall" | "reflect") =>
-    attempt(async () => {
+    run(async () => {
       const started = performance.now();
       const input = { folder, query };
       const result =
         how === "recall" ? { basedOn: await call("memory.search", input) } : await call("memory.reflect", input);
-      setAnswer({ ...result, ms: performance.now() - started });
+      return { ...result, ms: performance.now() - started };
     });
 
   return (
     <>
       <form
-        className="flex shrink-0 gap-1.5 border-b px-3 pb-2"
+        className="flex shrink-0 gap-1.5 border-b p-2"
         onSubmit={(event) => {
           event.preventDefault();
           ask("recall");
@@ -50,12 +49,13 @@ export function Playground({ folder, from }: { folder: string; from: Destination
         </Button>
       </form>
       {busy && <Loading label="Asking memory…" />}
-      {!busy && !answer && (
+      {error && <Failure title="Memory did not answer" error={error} />}
+      {!busy && !answer && !error && (
         <Empty icon={MessageCircleQuestion} title="See what the agent would get">
           Recall ranks memories. Reflect has a model write one answer from them, which costs a call.
         </Empty>
       )}
-      {!busy && answer && (
+      {answer && (
         <section aria-label="Answer" className="flex min-h-0 flex-col overflow-y-auto [&>ul]:border-t">
           {answer.text && <Markdown text={answer.text} className="px-3 py-2" />}
           <Remark>

@@ -36,7 +36,7 @@ export default function MemorySettings({ folder }: PanelProps) {
     <>
       <Section
         title="Backend"
-        description="Where what Corvid learns about each project is kept. A change holds from the next turn."
+        description="Where Corvid keeps what it learns about each project. A change applies from the next turn."
         action={origin.layer !== "user" && origin.layer !== "default" && <OriginBadge origin={origin} />}
       >
         <RadioGroup

@@ -1,8 +1,10 @@
 import { useState } from "react";
 import type { ProviderInfo } from "#shared/features/models";
 import { useQuery } from "../client/query";
+import { Field } from "../ui/input";
 import { Select } from "../ui/select";
-import { Callout, Loaded } from "../ui/states";
+import { Loaded } from "../ui/states";
+import { FileProblems } from "./file-problems";
 import { describeKey, KeyForm } from "./key-form";
 import { LocalServers, ServerForm } from "./servers";
 import { TryModel } from "./try-model";
@@ -16,14 +18,10 @@ interface ConnectProps {
 export default function Connect({ first, onDone }: ConnectProps) {
   const query = useQuery("models.providers", {});
   return (
-    <Loaded query={query}>
+    <Loaded query={query} failure="The providers could not be listed">
       {({ providers, problems }) => (
         <>
-          {problems.map((problem) => (
-            <Callout key={problem} tone="warning">
-              {problem}
-            </Callout>
-          ))}
+          <FileProblems problems={problems} />
           <Steps providers={providers} first={first} onDone={onDone} />
         </>
       )}
@@ -44,11 +42,13 @@ function Steps({ providers, first, onDone }: ConnectProps & { providers: Provide
       })),
     // An id cannot hold a slash, so these clash with none.
     { value: "/local", label: "A local server", description: "Ollama, LM Studio or llama.cpp" },
-    { value: "/other", label: "Another server", description: "Any address that speaks one of these protocols" },
+    { value: "/other", label: "Another server", description: "Any OpenAI-, Anthropic- or Gemini-compatible address" },
   ];
   return (
     <>
-      <Select label="Provider" value={source} options={sources} onChange={setSource} />
+      <Field label="Provider">
+        <Select value={source} options={sources} onChange={setSource} className="w-full" />
+      </Field>
       {source === "/local" && <LocalServers providers={providers} onFound={setSource} />}
       {source === "/other" && <ServerForm onAdded={setSource} />}
       {provider && (

@@ -24,5 +24,5 @@ function FirstRun({ folder }: Place) {
 export const modelsFeature: WindowFeature = {
   composerControls: [ModelControl],
   welcome: [FirstRun],
-  actions: [{ id: "connectModel", label: "Connect a model", icon: Plug, run: () => openConnect() }],
+  actions: [{ id: "connectModel", label: "Connect a model…", icon: Plug, run: () => openConnect() }],
 };

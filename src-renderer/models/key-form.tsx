@@ -4,8 +4,8 @@ import type { ProviderInfo } from "#shared/features/models";
 import { call } from "../client/call";
 import { Button } from "../ui/button";
 import { Field, Input } from "../ui/input";
+import { useOutcome } from "../ui/outcome";
 import { attempt } from "../ui/toast";
-import { useOutcome } from "./use-outcome";
 
 export function describeKey({ key, connected }: ProviderInfo): string {
   switch (key?.kind) {
@@ -16,7 +16,7 @@ export function describeKey({ key, connected }: ProviderInfo): string {
     case "keychain":
       return "Key in the system keychain";
     case "file":
-      return "Key in a file that only you can read (no keychain here)";
+      return "Key in a file that only you can read";
     case undefined:
       return connected ? "No key" : "Not connected";
   }
@@ -37,44 +37,49 @@ export function KeyForm({ provider }: { provider: ProviderInfo }) {
 
   if (connected && !replacing) {
     return (
-      <div className="flex min-h-7 items-center gap-2 text-muted">
-        <KeyRound className="text-faint" />
+      <div className="-mt-1 flex items-center gap-1.5 text-sm text-faint">
+        <KeyRound />
         <span className="min-w-0 grow wrap-anywhere">{describeKey(provider)}</span>
         {provider.key?.kind !== "modelsFile" && (
-          <Button size="sm" variant="ghost" onClick={() => setReplacing(true)}>
-            {provider.key ? "Use another key" : "Add a key"}
+          <Button size="sm" variant="ghost" className="-mr-2" onClick={() => setReplacing(true)}>
+            {provider.key ? "Replace key" : "Add a key"}
           </Button>
         )}
       </div>
     );
   }
+  const description = (
+    <>
+      Kept in the system keychain or, without one, in a file that only you can read.{" "}
+      {keyPage && (
+        <button
+          type="button"
+          role="link"
+          onClick={() => attempt(() => call("desktop.openLink", { url: keyPage }))}
+          className="inline-flex items-center gap-1 rounded-sm font-medium text-accent hover:underline"
+        >
+          Get a key
+          <ExternalLink className="size-3" />
+        </button>
+      )}
+    </>
+  );
   return (
     <form action={() => run(save)}>
-      <Field
-        label={`${name} API key`}
-        description="Kept in the system keychain or, without one, in a file that only you can read."
-        error={error}
-      >
+      <Field label={`${name} API key`} description={description} error={error}>
         <div className="flex gap-2">
           <Input
             type="password"
             autoComplete="off"
+            autoFocus={replacing}
             placeholder="Paste your key"
             value={key}
             onChange={(event) => setKey(event.target.value)}
           />
+          {replacing && <Button onClick={() => setReplacing(false)}>Cancel</Button>}
           <Button type="submit" variant="primary" busy={busy} disabled={!key.trim()}>
             Save key
           </Button>
-          {keyPage && (
-            <Button
-              variant="ghost"
-              icon={ExternalLink}
-              onClick={() => attempt(() => call("desktop.openLink", { url: keyPage }))}
-            >
-              Get a key
-            </Button>
-          )}
         </div>
       </Field>
     </form>

@@ -7,6 +7,7 @@ import { draftKey, useDrafts } from "../client/drafts";
 import { type Place, setSessionOptions, useSessionOptions } from "../client/selection";
 import { Button } from "../ui/button";
 import type { Option } from "../ui/choice";
+import { shortPath } from "../ui/format";
 import { Popover } from "../ui/popover";
 import { Select } from "../ui/select";
 import { attempt } from "../ui/toast";
@@ -71,7 +72,7 @@ export function ModelControl(place: Place) {
         className="flex w-96 flex-col"
       >
         {"problem" in resolved && (
-          <p className="border-b px-3 py-2 text-sm wrap-anywhere text-warning">{resolved.problem}</p>
+          <p className="border-b px-3 py-2 text-sm wrap-anywhere text-muted">{shortPath(resolved.problem)}</p>
         )}
         <ModelList current={model?.ref} onPick={(ref) => closing(() => set({ model: ref }))} />
         <div className="flex shrink-0 justify-between border-t p-1">

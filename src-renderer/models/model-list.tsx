@@ -42,11 +42,13 @@ export default function ModelList({ current, provider, onPick }: ModelListProps)
       {({ ref, name, provider: owner, contextWindow }) => (
         <>
           <Check className={clsx("text-accent", ref !== current && "invisible")} />
-          <span className="truncate" title={ref}>
+          <span className="grow truncate" title={ref}>
             {name}
           </span>
-          <span className="grow text-sm whitespace-nowrap text-muted">{owner}</span>
-          {contextWindow && <span className="text-sm text-muted tabular-nums">{formatTokens(contextWindow)}</span>}
+          {!provider && <span className="max-w-28 shrink-0 truncate text-sm text-muted">{owner}</span>}
+          <span title="Context window" className="w-10 shrink-0 text-right text-sm text-muted tabular-nums">
+            {contextWindow && formatTokens(contextWindow)}
+          </span>
         </>
       )}
     </Picker>

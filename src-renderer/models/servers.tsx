@@ -4,10 +4,11 @@ import type { Api, ProviderInfo } from "#shared/features/models";
 import { call } from "../client/call";
 import { Button } from "../ui/button";
 import type { Option } from "../ui/choice";
+import { shortPath } from "../ui/format";
 import { Field, Input } from "../ui/input";
+import { useOutcome } from "../ui/outcome";
 import { Select } from "../ui/select";
 import { Callout } from "../ui/states";
-import { useOutcome } from "./use-outcome";
 
 const apis: Option<Api>[] = [
   { value: "openai-completions", label: "OpenAI-compatible" },
@@ -27,25 +28,23 @@ export function LocalServers({ providers, onFound }: { providers: ProviderInfo[]
   }
   return (
     <>
-      <div className="flex items-center justify-between gap-4">
-        <dl className="grid grid-cols-[auto_1fr] items-baseline gap-x-4">
-          {candidates.map(({ id, name, baseUrl }) => (
-            <div key={id} className="contents">
-              <dt>{name}</dt>
-              <dd className="truncate font-mono text-xs text-faint">{baseUrl}</dd>
-            </div>
-          ))}
-        </dl>
-        <Button variant="primary" icon={Radar} busy={busy} onClick={() => run(look)}>
-          Look for servers
-        </Button>
-      </div>
+      <dl className="divide-y rounded-lg border">
+        {candidates.map(({ id, name, baseUrl }) => (
+          <div key={id} className="flex items-baseline justify-between gap-4 px-2.5 py-1.5">
+            <dt className="shrink-0">{name}</dt>
+            <dd className="truncate font-mono text-xs text-faint">{baseUrl}</dd>
+          </div>
+        ))}
+      </dl>
       {found?.length === 0 && (
         <Callout tone="warning">
           None of them answered. Start one and look again, or choose “Another server” and give its address.
         </Callout>
       )}
-      {error && <Callout tone="error">{error}</Callout>}
+      {error && <Callout tone="error">{shortPath(error)}</Callout>}
+      <Button variant="primary" icon={Radar} busy={busy} className="self-end" onClick={() => run(look)}>
+        Look for servers
+      </Button>
     </>
   );
 }
@@ -72,32 +71,28 @@ export function ServerForm({ onAdded }: { onAdded: (id: string) => void }) {
     onAdded(id);
   }
   return (
-    <form action={() => run(add)} className="grid grid-cols-[2fr_3fr] gap-3">
-      <Field label="Name">
-        <Input required placeholder="my-server" {...bound("id")} />
-      </Field>
-      <Field label="Address">
-        <Input required placeholder="http://localhost:8000/v1" {...bound("baseUrl")} />
-      </Field>
-      <Field label="Protocol">
-        <Select options={apis} value={api} onChange={setApi} className="w-full" />
-      </Field>
-      <Field label="API key">
-        <Input type="password" autoComplete="off" placeholder="If it needs one" {...bound("key")} />
-      </Field>
-      <div className="col-span-full flex items-end gap-2 *:first:grow">
-        <Field label="Models">
-          <Input placeholder="Leave empty to ask the server" {...bound("models")} />
+    <form action={() => run(add)} className="@container flex flex-col gap-3">
+      <div className="grid gap-3 @sm:grid-cols-[2fr_3fr]">
+        <Field label="Name">
+          <Input required placeholder="my-server" {...bound("id")} />
         </Field>
-        <Button type="submit" variant="primary" busy={busy}>
-          Add server
-        </Button>
+        <Field label="Address">
+          <Input required placeholder="http://localhost:8000/v1" {...bound("baseUrl")} />
+        </Field>
+        <Field label="Protocol">
+          <Select options={apis} value={api} onChange={setApi} className="w-full" />
+        </Field>
+        <Field label="API key">
+          <Input type="password" autoComplete="off" placeholder="If it needs one" {...bound("key")} />
+        </Field>
       </div>
-      {error && (
-        <Callout tone="error" className="col-span-full">
-          {error}
-        </Callout>
-      )}
+      <Field label="Models">
+        <Input placeholder="Leave empty to ask the server" {...bound("models")} />
+      </Field>
+      {error && <Callout tone="error">{shortPath(error)}</Callout>}
+      <Button type="submit" variant="primary" busy={busy} className="self-end">
+        Add server
+      </Button>
     </form>
   );
 }

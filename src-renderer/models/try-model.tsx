@@ -5,10 +5,10 @@ import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import { Button } from "../ui/button";
 import { formatDuration } from "../ui/format";
-import { Callout } from "../ui/states";
+import { useOutcome } from "../ui/outcome";
+import { Callout, Loading } from "../ui/states";
 import { useAttempt } from "../ui/toast";
 import { ModelField } from "./model-field";
-import { useOutcome } from "./use-outcome";
 
 /** Picks one of a provider's models, tests it, and makes it the default. */
 export function TryModel({ provider, onDone }: { provider: ProviderInfo; onDone?: () => void }) {
@@ -25,12 +25,11 @@ export function TryModel({ provider, onDone }: { provider: ProviderInfo; onDone?
         Try again
       </Button>
     );
+    if (list.loading) return <Loading label="Asking for its models…" />;
     return (
-      !list.loading && (
-        <Callout tone="error" actions={again}>
-          {list.error ?? `${provider.name} has no models yet. Load one there.`}
-        </Callout>
-      )
+      <Callout tone="error" actions={again}>
+        {list.error ?? `${provider.name} has no models yet. Load one there.`}
+      </Callout>
     );
   }
 
@@ -44,7 +43,8 @@ export function TryModel({ provider, onDone }: { provider: ProviderInfo; onDone?
   };
   return (
     <>
-      <div className="grid grid-cols-[minmax(0,1fr)_auto_auto] gap-2">
+      <div className="flex flex-col gap-1.5">
+        <span className="font-medium">Model</span>
         <ModelField
           label="Model to use"
           placeholder="Choose a model"
@@ -52,12 +52,6 @@ export function TryModel({ provider, onDone }: { provider: ProviderInfo; onDone?
           value={model}
           onChange={setPicked}
         />
-        <Button busy={test.busy} onClick={tryIt}>
-          Test
-        </Button>
-        <Button variant="primary" busy={saving} onClick={() => attempt(choose)}>
-          Use as default
-        </Button>
       </div>
       {tested === model && test.error && (
         <Callout tone="error" title="The test failed">
@@ -65,6 +59,14 @@ export function TryModel({ provider, onDone }: { provider: ProviderInfo; onDone?
         </Callout>
       )}
       {tested === model && test.value && <Verdict {...test.value} />}
+      <div className="flex justify-end gap-2">
+        <Button busy={test.busy} onClick={tryIt}>
+          Test
+        </Button>
+        <Button variant="primary" busy={saving} onClick={() => attempt(choose)}>
+          Use as default
+        </Button>
+      </div>
     </>
   );
 }

@@ -6,7 +6,7 @@ export default function AgentsPanel({ folder }: PanelProps) {
   return (
     <Section
       title="Agent definitions"
-      description="What subagents can be. Add your own as Markdown files in .omp/agents, in a repo or in your home folder."
+      description="Add your own as Markdown files in `~/.omp/agents`, or in a repo's `.omp/agents`."
     >
       <ItemSwitches
         folder={folder}

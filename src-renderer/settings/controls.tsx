@@ -1,69 +1,58 @@
+import clsx from "clsx";
 import { Plus, X } from "lucide-react";
 import { type ComponentProps, useState } from "react";
 import { isMap, type Shape } from "#shared/settings/values";
-import { IconButton } from "../ui/button";
+import { capitalised } from "#shared/text";
+import { thinkingOptions } from "../models/model-control";
+import { Button, IconButton } from "../ui/button";
 import { Switch } from "../ui/choice";
 import { Input } from "../ui/input";
 import { Select } from "../ui/select";
+import { isComposing } from "../ui/shortcut";
 
 interface ControlProps<Value = unknown> {
   label: string;
   value: Value;
   disabled: boolean;
-  onChange: (value: unknown) => void;
+  /** Gives false if the value was refused. */
+  save: (value: unknown) => Promise<boolean>;
 }
 
 export function Control({
   shape,
   secret,
+  unit,
   ...props
-}: ControlProps & { shape: Shape; secret?: "set" | "unset" | false }) {
-  const { label, value, disabled, onChange } = props;
+}: ControlProps & { shape: Shape; secret?: "set" | "unset" | false; unit?: string }) {
+  const { label, value, disabled, save } = props;
   const text = typeof value === "string" || typeof value === "number" ? String(value) : "";
-  const saveText = (typed: string) => onChange(typed.trim() || undefined);
+  const box = {
+    "aria-label": label,
+    placeholder: secret === "set" ? "••••••••" : "Not set",
+    saved: text,
+    disabled,
+    save: (typed: string) => save(typed.trim() || undefined),
+  };
+  const choose = (next: unknown) => void save(next);
   switch (shape.kind) {
     case "boolean":
-      return <Switch label={label} checked={value === true} disabled={disabled} onChange={onChange} />;
-    case "choice": {
-      const options = shape.options.map((option) => ({ value: option, label: sentenceCase(option) }));
+      return <Switch label={label} checked={value === true} disabled={disabled} onChange={choose} />;
+    case "choice":
       return (
         <Select
           label={label}
           value={text || undefined}
           placeholder="Not set"
-          options={options}
+          options={shape.options.map(optionFor)}
           disabled={disabled}
-          onChange={onChange}
-          className="w-40"
+          onChange={choose}
+          className="min-w-32"
         />
       );
-    }
     case "number":
-      return (
-        <TextBox
-          aria-label={label}
-          inputMode="decimal"
-          saved={text}
-          disabled={disabled}
-          onSave={saveText}
-          className="text-right tabular-nums"
-          width="w-28"
-        />
-      );
-    case "text": {
-      const placeholder = secret === "set" ? "••••••••" : "Not set";
-      return (
-        <TextBox
-          aria-label={label}
-          type={secret ? "password" : "text"}
-          placeholder={placeholder}
-          saved={text}
-          disabled={disabled}
-          onSave={saveText}
-          width="w-60"
-        />
-      );
-    }
+      return <TextBox {...box} inputMode="decimal" unit={unit} width="w-32" className="tabular-nums" />;
+    case "text":
+      return <TextBox {...box} type={secret ? "password" : "text"} width="w-60" />;
     case "list":
       return <ListEditor {...props} value={Array.isArray(value) ? value.map(String) : []} />;
     case "map":
@@ -73,46 +62,55 @@ export function Control({
   }
 }
 
-function sentenceCase(option: string): string {
-  return option.charAt(0).toUpperCase() + option.slice(1).replaceAll("-", " ");
+function optionFor(value: string): { value: string; label: string } {
+  const known = thinkingOptions.find((option) => option.value === value);
+  return known ?? { value, label: capitalised(value.replaceAll("-", " ")) };
 }
 
-/** Saves on Enter or on leaving, so that half a value is never applied. */
-function TextBox({
-  saved,
-  onSave,
-  width,
-  ...props
-}: ComponentProps<"input"> & { saved: string; width: string; onSave: (text: string) => void }) {
+interface TextBoxProps extends ComponentProps<"input"> {
+  saved: string;
+  width: string;
+  unit?: string;
+  save: (text: string) => Promise<boolean>;
+}
+
+/** Saves on Enter or on leaving, so that half a value is never applied. What is refused stays, to be corrected. */
+function TextBox({ saved, save, width, unit, className, ...props }: TextBoxProps) {
   const [draft, setDraft] = useState<string>();
-  function save() {
-    if (draft !== undefined && draft !== saved) onSave(draft);
-    setDraft(undefined);
+  const [refused, setRefused] = useState(false);
+  async function submit() {
+    if (draft === undefined) return;
+    const accepted = (draft === saved && !refused) || (await save(draft));
+    setRefused(!accepted);
+    if (accepted) setDraft((now) => (now === draft ? undefined : now));
   }
   return (
-    <div className={width}>
+    <div className={clsx("relative", width)}>
       <Input
         {...props}
+        aria-invalid={refused}
         value={draft ?? saved}
         onChange={(event) => setDraft(event.target.value)}
-        onBlur={save}
-        onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && save()}
+        onBlur={() => void submit()}
+        onKeyDown={(event) => event.key === "Enter" && !isComposing(event.nativeEvent) && void submit()}
+        className={clsx("text-ellipsis aria-invalid:border-danger aria-invalid:outline-danger", className)}
       />
+      {unit && <span className="pointer-events-none absolute top-1.25 right-2 text-sm text-faint">{unit}</span>}
     </div>
   );
 }
 
-function ListEditor({ label, value, disabled, onChange }: ControlProps<string[]>) {
-  const add = (item: string) => item.trim() && onChange([...new Set([...value, item.trim()])]);
+function ListEditor({ label, value, disabled, save }: ControlProps<string[]>) {
+  const add = async (item: string) => !item.trim() || save([...new Set([...value, item.trim()])]);
   return (
     <>
       <TextBox
         aria-label={`Add to ${label}`}
-        placeholder="Add…"
+        placeholder="Type and press Enter to add"
         saved=""
         disabled={disabled}
-        onSave={add}
-        width="w-40"
+        save={add}
+        width="w-60"
       />
       {value.length > 0 && (
         <ul aria-label={label} className="flex w-full flex-wrap gap-1.5">
@@ -124,7 +122,7 @@ function ListEditor({ label, value, disabled, onChange }: ControlProps<string[]>
                 icon={X}
                 label={`Remove ${item}`}
                 disabled={disabled}
-                onClick={() => onChange(value.filter((other) => other !== item))}
+                onClick={() => void save(value.filter((other) => other !== item))}
               />
             </li>
           ))}
@@ -134,40 +132,44 @@ function ListEditor({ label, value, disabled, onChange }: ControlProps<string[]>
   );
 }
 
-function MapEditor({ label, of, value, disabled, onChange }: ControlProps<Record<string, unknown>> & { of: Shape }) {
+function MapEditor({ label, of, value, disabled, save }: ControlProps<Record<string, unknown>> & { of: Shape }) {
   const [newName, setNewName] = useState<string>();
-  function put(name: string, item: unknown) {
-    onChange(Object.fromEntries(Object.entries({ ...value, [name]: item }).filter(([, each]) => each !== undefined)));
+  function put(name: string, item: unknown): Promise<boolean> {
+    return save(
+      Object.fromEntries(Object.entries({ ...value, [name]: item }).filter(([, each]) => each !== undefined)),
+    );
   }
-  function add(item: unknown) {
-    if (newName?.trim()) put(newName.trim(), item);
-    setNewName(undefined);
+  async function add(name: string, item: unknown): Promise<boolean> {
+    const accepted = await put(name.trim(), item);
+    if (accepted) setNewName(undefined);
+    return accepted;
   }
   return (
     <>
-      <IconButton
-        variant="secondary"
-        icon={Plus}
-        label={`Add to ${label}`}
-        disabled={disabled}
-        onClick={() => setNewName("")}
-      />
+      <Button icon={Plus} aria-label={`Add to ${label}`} disabled={disabled} onClick={() => setNewName("")}>
+        Add
+      </Button>
       <ul aria-label={label} className="flex w-full flex-col gap-1.5 empty:hidden">
         {Object.entries(value).map(([name, item]) => (
-          <li key={name} className="flex flex-wrap items-center gap-2">
+          <li key={name} className="flex flex-wrap items-center gap-1.5">
             <span className="min-w-0 grow font-mono text-sm wrap-anywhere">{name}</span>
             <Control
               shape={of}
               label={`${label}: ${name}`}
               value={item}
               disabled={disabled}
-              onChange={(next) => put(name, next)}
+              save={(next) => put(name, next)}
             />
-            <IconButton icon={X} label={`Remove ${name}`} disabled={disabled} onClick={() => put(name, undefined)} />
+            <IconButton
+              icon={X}
+              label={`Remove ${name}`}
+              disabled={disabled}
+              onClick={() => void put(name, undefined)}
+            />
           </li>
         ))}
         {newName !== undefined && (
-          <li className="flex items-center gap-2">
+          <li className="flex items-center gap-1.5">
             <Input
               aria-label="Name"
               placeholder="Name"
@@ -176,7 +178,13 @@ function MapEditor({ label, of, value, disabled, onChange }: ControlProps<Record
               onChange={(event) => setNewName(event.target.value)}
               className="flex-1"
             />
-            <Control shape={of} label="Value" value={undefined} disabled={!newName.trim()} onChange={add} />
+            <Control
+              shape={of}
+              label="Value"
+              value={undefined}
+              disabled={!newName.trim()}
+              save={(item) => add(newName, item)}
+            />
             <IconButton icon={X} label="Cancel" onClick={() => setNewName(undefined)} />
           </li>
         )}

@@ -2,18 +2,21 @@ import { X } from "lucide-react";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import { Button, IconButton } from "../ui/button";
+import { shortPath } from "../ui/format";
+import { Tail } from "../ui/tail";
 import { attempt } from "../ui/toast";
 import { reviewTrust } from "../workspace/review-trust";
+import { useTrust } from "../workspace/use-trust";
 import { ItemSwitches } from "./item-switches";
 import type { PanelProps } from "./panels";
-import { Section } from "./section";
+import { Note, Rows, Section } from "./section";
 
 export default function ExtensionsPanel({ folder }: PanelProps) {
   return (
     <>
       <Section
         title="Extensions and custom tools"
-        description="TypeScript modules in .omp/extensions and .omp/tools, in a repo or in your home folder."
+        description="TypeScript modules in `.omp/extensions` and `.omp/tools`, in a repo or in your home folder."
       >
         <ItemSwitches
           folder={folder}
@@ -30,11 +33,9 @@ export default function ExtensionsPanel({ folder }: PanelProps) {
 
 function TrustedFolders({ folder }: PanelProps) {
   const folders = useQuery("trust.list", {}).data ?? [];
-  const state = useQuery("trust.get", folder ? { folder } : undefined).data?.state;
-  const action = folder && state && (
-    <Button onClick={() => reviewTrust(folder)}>
-      {state === "trusted" || state === "flag" ? "Review this folder" : "Trust this folder…"}
-    </Button>
+  const trust = useTrust(folder);
+  const action = folder && trust && (
+    <Button onClick={() => reviewTrust(folder)}>{trust.trusted ? "Review this folder…" : "Trust this folder…"}</Button>
   );
   return (
     <Section
@@ -42,10 +43,10 @@ function TrustedFolders({ folder }: PanelProps) {
       description="Only these may run their own code, servers and git hooks, or change settings."
       action={action}
     >
-      <ul className="divide-y rounded-lg border">
+      <Rows>
         {folders.map(({ folder: path }) => (
-          <li key={path} className="flex items-center gap-2 py-1 pr-1 pl-3">
-            <span className="min-w-0 grow font-mono text-sm wrap-anywhere">{path}</span>
+          <li key={path} className="flex items-center gap-2 py-1.5 pr-1.5 pl-3">
+            <Tail text={shortPath(path)} className="grow font-mono text-sm" />
             <IconButton
               icon={X}
               label={`Stop trusting ${path}`}
@@ -53,8 +54,8 @@ function TrustedFolders({ folder }: PanelProps) {
             />
           </li>
         ))}
-        {folders.length === 0 && <li className="px-3 py-2.5 text-sm text-faint">No folder is trusted yet.</li>}
-      </ul>
+        {folders.length === 0 && <Note>No folder is trusted yet.</Note>}
+      </Rows>
     </Section>
   );
 }

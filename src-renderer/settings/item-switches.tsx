@@ -6,6 +6,7 @@ import { attempt } from "../ui/toast";
 import { ItemRow } from "../workspace/item-row";
 import { Problems } from "../workspace/problems";
 import type { PanelProps } from "./panels";
+import { Note, Rows } from "./section";
 import { useSetting } from "./use-setting";
 
 interface Props extends PanelProps {
@@ -20,7 +21,11 @@ interface Props extends PanelProps {
 export function ItemSwitches({ folder, kinds, setting, entryFor, none }: Props) {
   const query = useQuery("workspace.items", folder ? { folder } : undefined);
   const { value: disabled, locked, set } = useSetting(setting);
-  const note = (text: string) => <p className="rounded-lg border px-3 py-2.5 text-sm text-faint">{text}</p>;
+  const note = (text: string) => (
+    <Rows>
+      <Note>{text}</Note>
+    </Rows>
+  );
   if (!folder) return note("Open a folder to see what is found for it.");
 
   function toggle(item: Item, on: boolean) {
@@ -38,9 +43,9 @@ export function ItemSwitches({ folder, kinds, setting, entryFor, none }: Props) 
               folder={folder}
               problems={problems.filter(({ path }) => shown.some((item) => item.path === path))}
             />
-            <ul className="divide-y rounded-lg border">
+            <Rows>
               {shown.map((item) => (
-                <ItemRow key={item.path ?? item.name} item={item} folder={folder} className="px-3 py-2">
+                <ItemRow key={item.path ?? item.name} item={item} folder={folder} className="px-3 py-2.5">
                   <Switch
                     label={item.name}
                     checked={item.state !== "disabled"}
@@ -49,7 +54,7 @@ export function ItemSwitches({ folder, kinds, setting, entryFor, none }: Props) 
                   />
                 </ItemRow>
               ))}
-            </ul>
+            </Rows>
           </>
         );
       }}

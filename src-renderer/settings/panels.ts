@@ -16,16 +16,12 @@ interface Panel {
 /** What a tab shows besides the rows that come from the schema. */
 export const panels: Partial<Record<SettingsTab, Panel>> = {
   Models: { Panel: lazy(() => import("../models/settings-panel")), draws: (key) => key === "modelRoles" },
-
   Permissions: {
     Panel: lazy(() => import("./permissions-panel")),
     draws: (key) => /^(tools\.approval|permissions\.|sandbox\.)/.test(key),
   },
-
   Memory: { Panel: lazy(() => import("../memory/settings-panel")), draws: () => true },
-
   MCP: { Panel: lazy(() => import("./mcp/mcp-panel")) },
-
-  Agents: { Panel: lazy(() => import("./agents-panel")) },
+  Agents: { Panel: lazy(() => import("./agents-panel")), draws: (key) => key === "task.disabledAgents" },
   Extensions: { Panel: lazy(() => import("./extensions-panel")) },
 };

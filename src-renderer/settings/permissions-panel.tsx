@@ -1,12 +1,13 @@
-import { ShieldCheck } from "lucide-react";
 import { parseRule } from "#shared/permission-rules";
 import { useQuery } from "../client/query";
 import { approvalModes } from "../composer/modes";
+import { Badge } from "../ui/badge";
 import { RadioGroup } from "../ui/choice";
 import { Callout } from "../ui/states";
 import { attempt } from "../ui/toast";
-import { Section } from "./section";
-import { OriginBadge, SettingRows } from "./setting-rows";
+import { WithCode } from "../ui/with-code";
+import { Row, Rows, Section } from "./section";
+import { OriginBadge, SettingRow, SettingRows } from "./setting-rows";
 import { useSetting } from "./use-setting";
 
 const examples = [
@@ -23,11 +24,10 @@ export default function PermissionsPanel() {
     <>
       <ApprovalMode />
       <Section title="Sandbox">
-        <SandboxStatus />
-        <SettingRows keys={["sandbox.enabled", "sandbox.writable"]} />
+        <Sandbox />
       </Section>
       <Section title="Rules" description="They hold in every repo. No repo can add to them.">
-        <SettingRows keys={["permissions.allow", "permissions.deny", "tools.approval"]} />
+        <SettingRows keys={["permissions.allow", "permissions.deny"]} />
         <MistypedRules />
         <dl className="grid grid-cols-[auto_1fr] items-baseline gap-x-4 gap-y-1 px-3 pt-1 text-sm text-faint">
           {examples.map(([rule, meaning]) => (
@@ -37,6 +37,9 @@ export default function PermissionsPanel() {
             </div>
           ))}
         </dl>
+      </Section>
+      <Section title="Tools">
+        <SettingRows keys={["tools.approval"]} />
       </Section>
     </>
   );
@@ -55,26 +58,35 @@ function ApprovalMode() {
         value={value}
         options={approvalModes.map((mode) => ({ ...mode, disabled: locked }))}
         onChange={(mode) => attempt(() => set(mode))}
+        className="grid-cols-3"
       />
     </Section>
   );
 }
 
-function SandboxStatus() {
+function Sandbox() {
   const { data, error } = useQuery("settings.sandbox", {});
   const problem = error ?? data?.problem;
-  if (problem) {
-    return (
-      <Callout tone="warning" title="Commands ask first, and run with all your rights">
-        {problem}
-      </Callout>
-    );
-  }
-  if (!data) return undefined;
   return (
-    <Callout tone="success" icon={ShieldCheck} title="The sandbox works on this machine">
-      Commands write only in the repo and their own temporary folder, cannot read your keys, and ask for each host.
-    </Callout>
+    <>
+      <Rows>
+        <SettingRow name="sandbox.enabled" />
+        <SettingRow name="sandbox.writable" />
+        {data && !problem && (
+          <Row
+            title="The sandbox works on this machine"
+            description="Commands write only in the repo and their own temporary folder, cannot read your keys, and ask for each host."
+          >
+            <Badge tone="success">Ready</Badge>
+          </Row>
+        )}
+      </Rows>
+      {problem && (
+        <Callout tone="warning" title="Commands ask first, and run with all your rights">
+          <WithCode text={problem} />
+        </Callout>
+      )}
+    </>
   );
 }
 
@@ -84,7 +96,7 @@ function MistypedRules() {
   if (mistyped.length === 0) return undefined;
   return (
     <Callout tone="error" title={`Not in force: ${mistyped.join(", ")}`}>
-      Write a rule as kind(pattern), like those below.
+      Remove it, and write it again as kind(pattern), like those below.
     </Callout>
   );
 }

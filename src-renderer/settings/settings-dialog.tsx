@@ -11,14 +11,16 @@ import {
   SlidersHorizontal,
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { isSettingKey, type SettingKey, settingsByTab, settingTable } from "#shared/settings";
+import { type SettingKey, settingKeys, settingsByTab, settingTable } from "#shared/settings";
 import { type SettingsTab, settingsTabs } from "#shared/settings/setting";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import { useSelection } from "../client/selection";
 import { Button } from "../ui/button";
 import { Dialog } from "../ui/dialog";
+import { shortPath } from "../ui/format";
 import { SearchInput } from "../ui/input";
+import { matches } from "../ui/picker";
 import { Empty, Loaded } from "../ui/states";
 import { Tabs } from "../ui/tabs";
 import { attempt } from "../ui/toast";
@@ -38,7 +40,7 @@ const icons: Record<SettingsTab, LucideIcon> = {
   Extensions: Blocks,
 };
 
-const keysOf = (tab: SettingsTab): SettingKey[] => Object.keys(settingsByTab[tab]).filter(isSettingKey);
+const keysOf = (tab: SettingsTab): SettingKey[] => settingKeys.filter((key) => key in settingsByTab[tab]);
 
 export default function SettingsDialog({ firstTab, onClose }: { firstTab: SettingsTab; onClose: () => void }) {
   const folder = useSelection((selection) => selection.folder);
@@ -51,19 +53,22 @@ export default function SettingsDialog({ firstTab, onClose }: { firstTab: Settin
     content: <TabPage tab={name} folder={folder} />,
   }));
 
+  const toolbar = (
+    <>
+      {query.data && <EditFile file={query.data.file} />}
+      <SearchInput
+        placeholder="Search settings"
+        autoFocus
+        value={search}
+        onChange={(event) => setSearch(event.target.value)}
+        className="w-64"
+      />
+    </>
+  );
+
   return (
-    <Dialog title="Settings" size="lg" flush onClose={onClose}>
-      <div className="flex shrink-0 items-center gap-2 border-b px-4 py-2">
-        <SearchInput
-          placeholder="Search settings"
-          autoFocus
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-          className="grow"
-        />
-        {query.data && <EditFile file={query.data.file} />}
-      </div>
-      <Loaded query={query}>
+    <Dialog title="Settings" size="lg" flush toolbar={toolbar} onClose={onClose}>
+      <Loaded query={query} failure="The settings could not be read">
         {({ settings, problems }) => (
           <SettingStates value={settings}>
             <Problems problems={problems} className="max-h-40 shrink-0 overflow-y-auto border-b p-3" />
@@ -84,7 +89,7 @@ function EditFile({ file }: { file: string }) {
     <Button
       variant="ghost"
       icon={FilePen}
-      title={file}
+      title={shortPath(file)}
       onClick={() =>
         attempt(() => call("settings.edit", {}).then(() => call("desktop.openFile", { folder: file, path: file })))
       }
@@ -95,7 +100,25 @@ function EditFile({ file }: { file: string }) {
 }
 
 function Page({ children }: { children: ReactNode }) {
-  return <div className="flex flex-col gap-6 p-5">{children}</div>;
+  return <div className="flex min-h-0 grow flex-col gap-7 overflow-y-scroll py-5 pr-2.5 pl-5">{children}</div>;
+}
+
+/** Headings for a tab's rows, by the first part of their keys. */
+const topics: Record<string, string> = {
+  retry: "Retries",
+  compaction: "Compaction",
+  task: "Subagents",
+  lsp: "Language servers",
+  skills: "Skills",
+  ttsr: "Rules",
+};
+
+function Groups({ keys, headingOf }: { keys: SettingKey[]; headingOf: (key: SettingKey) => string }) {
+  return [...Map.groupBy(keys, headingOf)].map(([heading, group]) => (
+    <Section key={heading} title={heading}>
+      <SettingRows keys={group} />
+    </Section>
+  ));
 }
 
 function TabPage({ tab, folder }: PanelProps & { tab: SettingsTab }) {
@@ -104,28 +127,21 @@ function TabPage({ tab, folder }: PanelProps & { tab: SettingsTab }) {
   return (
     <Page>
       {panel && <panel.Panel folder={folder} />}
-      {keys.length > 0 && (
-        <Section title={panel ? "Options" : tab}>
-          <SettingRows keys={keys} />
-        </Section>
-      )}
+      <Groups keys={keys} headingOf={(key) => topics[key.replace(/\..*/, "")] ?? (panel ? "Options" : tab)} />
     </Page>
   );
 }
 
+function tabOf(key: SettingKey): string {
+  return settingsTabs.find((tab) => key in settingsByTab[tab]) ?? "";
+}
+
 function Results({ search }: { search: string }) {
-  const words = search.toLowerCase().split(/\s+/);
-  const groups = settingsTabs
-    .map((tab) => {
-      const keys = keysOf(tab).filter((key) => {
-        const { label, description, env = "" } = settingTable[key];
-        const text = [tab, key, label, description, env].join(" ").toLowerCase();
-        return words.every((word) => text.includes(word));
-      });
-      return { tab, keys };
-    })
-    .filter(({ keys }) => keys.length > 0);
-  if (groups.length === 0) {
+  const keys = settingKeys.filter((key) => {
+    const { label, description, env = "" } = settingTable[key];
+    return matches(search, [tabOf(key), key, label, description, env].join(" "));
+  });
+  if (keys.length === 0) {
     return (
       <Empty icon={SearchX} title="No setting matches">
         Try a word from its name, its key or its environment variable.
@@ -133,14 +149,8 @@ function Results({ search }: { search: string }) {
     );
   }
   return (
-    <div className="min-h-0 overflow-y-auto">
-      <Page>
-        {groups.map(({ tab, keys }) => (
-          <Section key={tab} title={tab}>
-            <SettingRows keys={keys} />
-          </Section>
-        ))}
-      </Page>
-    </div>
+    <Page>
+      <Groups keys={keys} headingOf={tabOf} />
+    </Page>
   );
 }

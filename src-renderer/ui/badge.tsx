@@ -34,7 +34,7 @@ export function Badge({
 
 export function DiffStat({ added, removed }: { added: number; removed: number }) {
   return (
-    <span className="inline-flex shrink-0 gap-1.5 font-mono text-xs">
+    <span className="inline-flex shrink-0 gap-1.5 font-mono text-xs empty:hidden">
       {added > 0 && <span className="text-success">+{added}</span>}
       {removed > 0 && <span className="text-danger">−{removed}</span>}
     </span>

@@ -24,13 +24,15 @@ interface DialogProps {
   size?: keyof typeof sizes;
   /** The content reaches the edges and does its own scrolling. */
   flush?: boolean;
+  /** Controls beside the title. */
+  toolbar?: ReactNode;
   /** Buttons, the main one last. */
   footer?: ReactNode;
   children?: ReactNode;
 }
 
 /** Open for as long as it is mounted. */
-export function Dialog({ title, description, onClose, size = "md", flush, footer, children }: DialogProps) {
+export function Dialog({ title, description, onClose, size = "md", flush, toolbar, footer, children }: DialogProps) {
   return (
     <Base.Root open onOpenChange={onClose}>
       <Base.Portal>
@@ -42,6 +44,7 @@ export function Dialog({ title, description, onClose, size = "md", flush, footer
               <Base.Description className="mt-1 wrap-anywhere text-muted">{description}</Base.Description>
             )}
           </div>
+          {toolbar && <div className="absolute top-2.5 right-12 flex items-center gap-2">{toolbar}</div>}
           {children && (
             <div
               className={clsx(

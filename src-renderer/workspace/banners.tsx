@@ -8,8 +8,9 @@ import type { Place } from "../client/selection";
 import { Button } from "../ui/button";
 import { Callout } from "../ui/states";
 import { useAttempt } from "../ui/toast";
-import { FileLink } from "./file-link";
+import { ProblemCallout } from "./problems";
 import { Supplies } from "./supplies";
+import { useTrust } from "./use-trust";
 
 /** What has been put off, until the app is next started or its content changes. */
 const useDismissed = create<Record<string, boolean>>(() => ({}));
@@ -19,23 +20,21 @@ function useDismissal(content: string): [dismissed: boolean, dismiss: () => void
 }
 
 export function TrustBanner({ folder }: Place) {
-  const trust = useQuery("trust.get", { folder }).data;
+  const trust = useTrust(folder);
   const [dismissed, dismiss] = useDismissal(`${folder} ${trust?.version}`);
   const [busy, attempt] = useAttempt();
-  if (!trust || dismissed || trust.supplies.length === 0 || trust.state === "trusted" || trust.state === "flag")
-    return null;
+  if (!trust || dismissed || trust.supplies.length === 0 || trust.trusted) return null;
   const { state, supplies, version } = trust;
-  const title =
-    state === "changed" ? "This folder has changed since you trusted it" : "This folder has things that would run";
+  const title = state === "changed" ? "This folder has changed since you trusted it" : "Do you trust this folder?";
   return (
     <Callout tone="warning" icon={ShieldAlert} title={title}>
+      <p>Until you do, none of this is run or used. You can chat meanwhile.</p>
       <Supplies
         supplies={supplies.toSorted((a, b) => Number(b.isNew) - Number(a.isNew))}
         folder={folder}
         className="my-2 max-h-[28vh] overflow-y-auto"
       />
-      <div className="flex flex-wrap items-center justify-end gap-1.5">
-        <span className="grow text-sm text-faint">None of it runs until you trust it. You can chat meanwhile.</span>
+      <div className="flex justify-end gap-1.5">
         <Button variant="ghost" onClick={dismiss}>
           Not now
         </Button>
@@ -62,9 +61,5 @@ export function ProblemsBanner({ folder }: Place) {
       )}
     </>
   );
-  return (
-    <Callout tone="warning" title={<FileLink path={first.path} line={first.line} folder={folder} />} actions={actions}>
-      {first.message}
-    </Callout>
-  );
+  return <ProblemCallout problem={first} folder={folder} actions={actions} />;
 }

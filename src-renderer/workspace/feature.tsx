@@ -11,7 +11,7 @@ export const workspaceFeature: WindowFeature = {
   actions: [
     {
       id: "trust",
-      label: "Review trust in this folder",
+      label: "Review trust in this folder…",
       icon: ShieldCheck,
       when: (place) => place !== undefined,
       run: (place) => place && reviewTrust(place.folder),

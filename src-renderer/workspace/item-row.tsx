@@ -7,7 +7,7 @@ import { FileLink } from "./file-link";
 
 const badges: Record<Item["state"], ReactNode> = {
   active: null,
-  shadowed: <Badge>Shadowed</Badge>,
+  shadowed: <Badge>Not used</Badge>,
   disabled: <Badge>Off</Badge>,
   untrusted: <Badge tone="warning">Needs trust</Badge>,
 };
@@ -26,26 +26,25 @@ export function ItemRow({
 }) {
   const { kind, name, path, state, description, when, shadowedBy } = item;
   const isFile = kind === "system" || kind === "context" || kind === "mcp";
+  const nameLook = clsx("font-medium", state !== "active" && "text-faint");
   const details = [when, description].filter(Boolean).join(" · ");
   return (
     <li className={clsx("flex items-center gap-4", className)}>
       <div className="min-w-0 grow">
         <div className="flex items-center gap-2">
-          {!isFile && (
-            <span className={clsx("max-w-2/3 shrink-0 truncate font-medium", state !== "active" && "text-faint")}>
+          {isFile && path ? (
+            <FileLink path={path} folder={folder} className={nameLook} />
+          ) : (
+            <span title={name} className={clsx("max-w-2/3 shrink-0 truncate", nameLook)}>
               {kind === "command" ? `/${name}` : name}
             </span>
           )}
-          {isFile && path && (
-            <FileLink path={path} folder={folder} className={clsx("leading-5", state !== "active" && "text-faint")} />
-          )}
           {badges[state]}
-          {!isFile &&
-            (path ? (
-              <FileLink path={path} folder={folder} className="ml-auto text-faint" />
-            ) : (
-              <span className="ml-auto text-xs text-faint">Built in</span>
-            ))}
+          {!isFile && (
+            <span className="flex min-w-0 text-xs text-faint">
+              {path ? <FileLink path={path} folder={folder} /> : "built in"}
+            </span>
+          )}
         </div>
         {state === "shadowed" ? (
           <p className="truncate text-sm text-faint">

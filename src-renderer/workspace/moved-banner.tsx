@@ -6,7 +6,7 @@ import { closeFolder, newSession, type Place, selectSession, useSelection } from
 import { useSession } from "../client/sessions";
 import { Button } from "../ui/button";
 import { confirm } from "../ui/dialog";
-import { baseName } from "../ui/format";
+import { baseName, shortPath } from "../ui/format";
 import { Callout } from "../ui/states";
 import { toast, useAttempt } from "../ui/toast";
 
@@ -31,7 +31,7 @@ export function MovedBanner(place: Place) {
   );
   return (
     <Callout tone="warning" icon={FolderX} title="This folder has been moved or deleted" actions={locateButton}>
-      It was at {folder}. Show where it is now to go on with its chats.
+      It was at {shortPath(folder)}. Locate it to go on with its sessions.
     </Callout>
   );
 }
@@ -47,15 +47,15 @@ async function locate({ folder: from, sessionId }: Place): Promise<void> {
   if (sessionId) selectSession(await call("session.get", { sessionId }));
   else newSession(to);
   await closeFolder(from);
-  toast(`The chats have moved to ${to}.`);
+  toast(`The sessions have moved to ${shortPath(to)}.`);
 }
 
 async function move(from: string, to: string): Promise<boolean> {
   if (await call("workspace.move", { from, to })) return true;
   const anyway = await confirm({
-    title: `Move the chats to ${baseName(to)}?`,
-    message: `Corvid cannot tell that ${to} is the folder that was at ${from}. Its chats can go on there, but without its memory, and their earlier changes to files can no longer be undone.`,
-    action: "Move chats",
+    title: `Move the sessions to ${baseName(to)}?`,
+    message: `Corvid cannot tell that ${shortPath(to)} is the folder that was at ${shortPath(from)}. Its sessions can go on there, but without its memory, and their earlier changes to files can no longer be undone.`,
+    action: "Move sessions",
   });
   return anyway && call("workspace.move", { from, to, anyway });
 }

@@ -6,16 +6,20 @@ import { baseName } from "../ui/format";
 import { Loaded } from "../ui/states";
 import { useAttempt } from "../ui/toast";
 import { Supplies } from "./supplies";
+import { isTrusted } from "./use-trust";
 
 export default function TrustDialog({ folder, onClose }: { folder: string; onClose: () => void }) {
   const query = useQuery("trust.get", { folder });
   const [busy, attempt] = useAttempt();
   const trust = query.data;
-  const trusted = trust?.state === "trusted" || trust?.state === "flag";
+  const trusted = trust !== undefined && isTrusted(trust);
   const change = () =>
     attempt(() => call("trust.set", { folder, trusted: !trusted, version: trust?.version }).then(onClose));
   const footer = (
     <>
+      {trust?.state === "flag" && (
+        <span className="mr-auto text-sm text-faint">Trusted by --trust, until Corvid quits.</span>
+      )}
       <Button onClick={onClose}>Cancel</Button>
       <Button
         variant={trusted ? "danger" : "primary"}
@@ -30,17 +34,17 @@ export default function TrustDialog({ folder, onClose }: { folder: string; onClo
   return (
     <Dialog
       title={trusted ? `${baseName(folder)} is trusted` : `Trust ${baseName(folder)}?`}
-      description="A trusted folder's own code, servers, git hooks and settings are used, and language servers may run in it. Corvid asks again when the list below changes."
+      description="In a trusted folder, Corvid runs the folder's own code, servers and git hooks, uses its settings, and starts language servers. It asks again when the list below changes."
       onClose={onClose}
       footer={footer}
     >
-      <Loaded query={query}>
+      <Loaded query={query} failure="The folder could not be checked">
         {({ supplies }) => (
           <div className="rounded-lg border bg-inset p-3">
             {supplies.length > 0 ? (
               <Supplies supplies={supplies} folder={folder} />
             ) : (
-              <p className="text-sm text-faint">This folder supplies nothing that runs or changes settings.</p>
+              <p className="text-sm text-faint">This folder has nothing that would run or change a setting.</p>
             )}
           </div>
         )}

@@ -45,7 +45,7 @@ export const extensionSettings = {
   "lsp.waitSeconds": setting({
     type: z.int().positive().max(120),
     default: 5,
-    label: "Wait for the language server (seconds)",
+    label: "Wait for the language server",
     description: "After this long, an edit's result goes on without the server's opinion.",
   }),
   "skills.customDirectories": setting({

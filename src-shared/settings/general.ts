@@ -12,7 +12,7 @@ export const generalSettings = {
   "undo.storageMiB": setting({
     type: z.number().positive(),
     default: 2048,
-    label: "Storage for undo (MiB)",
+    label: "Storage for undo",
     description: "Past this, the oldest saved copies of files are dropped.",
     repo: "none",
   }),

@@ -43,7 +43,7 @@ export const memorySettings = {
   "hindsight.bankId": setting({
     type: bankName.optional(),
     default: undefined,
-    label: "Bank",
+    label: "Shared bank",
     description: "One bank for every project, with tags to keep them apart. Without it, each project has its own.",
     env: "HINDSIGHT_BANK_ID",
   }),

@@ -49,7 +49,7 @@ export const modelSettings = {
   "compaction.thresholdTokens": setting({
     type: z.int().optional(),
     default: undefined,
-    label: "Compact at (tokens)",
+    label: "Compact at a size",
     description: "Compact at this many tokens, if that comes sooner.",
   }),
   "compaction.keepRecentTokens": setting({

@@ -101,6 +101,27 @@ test("changes are reviewed, commented on, reverted by hunk and committed", async
   expect(corvid.git("status", "--porcelain")).toBe(" M src/rates.ts\n");
 });
 
+test("a comment stays with the line it was made on, and a file's name stays text", async ({ launch }) => {
+  const corvid = await launch({ config });
+  const { page, model } = corvid;
+  const path = "<b>invoice\u202Etxt.sh";
+  model.script(call("write", { path, content: "echo old\n" }), "Written.");
+  await corvid.send("Write it");
+  await page.getByRole("tab", { name: "Changes" }).click();
+  await expect(page.getByRole("option")).toContainText("<b>invoice\\u{202e}txt.sh");
+  await page.getByRole("button", { name: "Comment on line 1" }).click();
+  await page.keyboard.type("Quote this.");
+
+  model.script(call("write", { path, content: "echo new\n" }), "Rewritten.");
+  await corvid.send("Write it again");
+  await expect(page.getByRole("group", { name: /^Changes to/ })).toContainText("echo new");
+  await expect(page.getByRole("textbox", { name: /^Comment/ })).toHaveCount(0);
+  await page.getByRole("button", { name: "Discard" }).click();
+  await page.getByRole("button", { name: "Undo", exact: true }).click();
+  await page.getByRole("button", { name: "1 comment" }).click();
+  await expect(page.getByRole("dialog", { name: "Unsent comments" })).toContainText(/echo old.*Quote this/);
+});
+
 test("a rewind is previewed and redone, and a message is resent and forked from", async ({ launch }) => {
   const corvid = await launch({ files, config });
   const { page } = corvid;

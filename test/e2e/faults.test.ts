@@ -21,7 +21,7 @@ test("a chat goes on once its moved repo has been located", async ({ launch }) =
   mkdirSync(join(root, "unrelated"));
   await corvid.pickFolder(join(root, "unrelated"));
   await button(corvid, "Locate folder…").click();
-  await expect(corvid.page.getByText("Move the chats to unrelated?")).toBeVisible();
+  await expect(corvid.page.getByText("Move the sessions to unrelated?")).toBeVisible();
   await corvid.screenshot("moved-unrelated");
   await button(corvid, "Cancel").click();
 

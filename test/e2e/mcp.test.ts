@@ -18,7 +18,7 @@ test("servers are added, inspected, signed in to, switched and removed in Settin
   await page.getByRole("button", { name: "Settings" }).click();
   await page.getByRole("tab", { name: "MCP" }).click();
   await expect(page.getByText("No MCP servers")).toBeVisible();
-  await expect(page.getByText("This repo has 1 server that will not start until you trust it.")).toBeVisible();
+  await expect(page.getByText("This folder has 1 server that will not start until you trust it.")).toBeVisible();
   await corvid.screenshot("mcp-empty");
 
   const dialog = page.getByRole("dialog", { name: "Add an MCP server" });
@@ -33,6 +33,9 @@ test("servers are added, inspected, signed in to, switched and removed in Settin
   await expect(dialog.getByRole("alert")).toHaveText("Write line 1 as NAME=value.");
   await corvid.screenshot("mcp-add");
   await expectAccessible(corvid.page);
+  await dialog.getByRole("radio", { name: "URL" }).click();
+  await expect(dialog.getByRole("alert")).toBeHidden();
+  await dialog.getByRole("radio", { name: "Command" }).click();
   await dialog.getByLabel("Environment").fill("ELECTRON_RUN_AS_NODE=1");
   await add.click();
   await expect(card("everything")).toContainText("Connected");

@@ -86,12 +86,14 @@ test("local memory: learn, recall, trace to the source, correct, search and ask"
   await expect(page.getByText("Noted: the VPN, and pnpm.")).toBeVisible();
 
   await button(page, "Add a memory").click();
-  await page.getByRole("textbox", { name: "New memory" }).fill("Releases are cut on Thursdays.");
+  await page
+    .getByRole("textbox", { name: "New memory" })
+    .fill("Releases are cut on <b>Thursdays</b>, by `<img src=x>`.");
   await button(page, "Save").click();
   const listed = page.getByRole("region", { name: "Memories" }).getByRole("listitem");
   await expect(listed).toHaveCount(3);
   await page.getByRole("searchbox", { name: "Search memories" }).fill("release");
-  await expect(listed).toHaveText([/Thursdays/]);
+  await expect(listed).toHaveText([/on <b>Thursdays<\/b>, by <img src=x>\./]);
 
   model.side = () => "Use **pnpm**: npm rewrites the lockfile.";
   await page.getByRole("radio", { name: "Ask" }).click();
@@ -164,9 +166,9 @@ test.describe("with a real Hindsight server", () => {
     await settings.getByRole("tab", { name: "Memory" }).click();
     await button(settings, "New mental model").click();
     await settings.getByRole("textbox", { name: "Name", exact: true }).fill("Deploying");
-    await settings.getByRole("textbox", { name: "Question that it answers" }).fill("How do we deploy?");
+    await settings.getByRole("textbox", { name: "Question" }).fill("How do we deploy?");
     await button(settings, "Create").click();
-    await expect(settings.getByRole("group", { name: "Deploying" })).toContainText("mock response");
+    await expect(settings.getByRole("listitem", { name: "Deploying" })).toContainText("mock response");
     await corvid.screenshot("memory-mental-models");
     await expectAccessible(corvid.page);
     await button(settings, "Use the omp bank").click();

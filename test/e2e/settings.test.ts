@@ -20,7 +20,7 @@ test("Settings saves to the file, follows an editor, locks what the environment 
   const saved = () => readFileSync(file, "utf8");
   await corvid.page.getByRole("button", { name: "Settings" }).click();
   const dialog = corvid.page.getByRole("dialog", { name: "Settings" });
-  const row = (key) => dialog.getByRole("group", { name: key, exact: true });
+  const row = (key) => dialog.getByRole("listitem", { name: key, exact: true });
   await expect(row("theme")).toContainText("default");
   await corvid.screenshot("settings-general");
   await expectAccessible(corvid.page);
@@ -32,9 +32,8 @@ test("Settings saves to the file, follows an editor, locks what the environment 
   const atOnce = row("task.maxConcurrency").getByRole("textbox");
   await atOnce.fill("many");
   await atOnce.press("Enter");
-  await expect(row("task.maxConcurrency").getByRole("alert")).toHaveText(
-    "task.maxConcurrency must be a whole number from 1.",
-  );
+  await expect(row("task.maxConcurrency").getByRole("alert")).toHaveText("This must be a whole number from 1.");
+  await expect(atOnce).toHaveValue("many");
   await atOnce.fill("8");
   await atOnce.press("Enter");
   await expect(row("task.maxConcurrency")).toContainText("Set by you");
@@ -46,6 +45,7 @@ test("Settings saves to the file, follows an editor, locks what the environment 
 
   await dialog.getByRole("tab", { name: "Extensions" }).click();
   await expect(dialog).toContainText("It uses pi.registerShortcut");
+  await expect(dialog.getByRole("link").first()).toHaveText("~/.omp/extensions/notify.ts");
   await corvid.screenshot("settings-extensions");
   await expectAccessible(corvid.page);
 

@@ -1,10 +1,11 @@
 import { type FormEvent, useId, useState } from "react";
-import { messageOf } from "#shared/text";
 import { call } from "../../client/call";
 import { Button } from "../../ui/button";
 import { Segmented } from "../../ui/choice";
 import { Dialog } from "../../ui/dialog";
+import { shortPath } from "../../ui/format";
 import { Field, Input, Textarea } from "../../ui/input";
+import { useOutcome } from "../../ui/outcome";
 import { Callout } from "../../ui/states";
 import { entryFrom } from "./entry";
 
@@ -44,24 +45,23 @@ export function AddServer({ folder, onClose }: { folder: string; onClose: () => 
   const formId = useId();
   const [way, setWay] = useState<(typeof ways)[number]["value"]>("command");
   const [fields, setFields] = useState({ name: "", target: "", pairs: "", json: "" });
-  const [error, setError] = useState<string>();
-  const [busy, setBusy] = useState(false);
+  const [{ busy, error }, run, clearError] = useOutcome();
   const bound = (key: keyof typeof fields) => ({
     value: fields[key],
     onChange: (event: { target: { value: string } }) => setFields({ ...fields, [key]: event.target.value }),
   });
 
-  async function add(event: FormEvent) {
+  function add(event: FormEvent) {
     event.preventDefault();
-    setBusy(true);
-    try {
+    run(async () => {
       const json = way === "json" ? fields.json : JSON.stringify(entryFrom({ kind: way, ...fields }));
       await call("mcp.add", { folder, json, name: fields.name });
       onClose();
-    } catch (failure) {
-      setError(messageOf(failure));
-      setBusy(false);
-    }
+    });
+  }
+  function changeWay(next: typeof way) {
+    setWay(next);
+    clearError();
   }
 
   const isFilled = way === "json" ? fields.json.trim() : fields.name.trim() && fields.target.trim();
@@ -81,7 +81,7 @@ export function AddServer({ folder, onClose }: { folder: string; onClose: () => 
       footer={buttons}
     >
       <form id={formId} onSubmit={add} className="flex flex-col gap-4">
-        <Segmented label="Kind of server" value={way} options={ways} onChange={setWay} className="self-start" />
+        <Segmented label="Kind of server" value={way} options={ways} onChange={changeWay} className="self-start" />
         {way === "json" ? (
           <Field
             label="JSON"
@@ -112,7 +112,7 @@ export function AddServer({ folder, onClose }: { folder: string; onClose: () => 
             </Field>
           </>
         )}
-        {error && <Callout tone="error">{error}</Callout>}
+        {error && <Callout tone="error">{shortPath(error)}</Callout>}
       </form>
     </Dialog>
   );

@@ -2,19 +2,21 @@ import { FolderOpen, Plug, Plus, ShieldAlert } from "lucide-react";
 import { plural } from "#shared/text";
 import { useQuery } from "../../client/query";
 import { Button } from "../../ui/button";
+import { shortPath } from "../../ui/format";
 import { openDialog } from "../../ui/overlays";
 import { Callout, Empty, Loaded } from "../../ui/states";
 import { reviewTrust } from "../../workspace/review-trust";
+import { useTrust } from "../../workspace/use-trust";
 import type { PanelProps } from "../panels";
-import { Section } from "../section";
+import { Rows, Section } from "../section";
 import { AddServer } from "./add-server";
-import { ServerCard } from "./server-card";
+import { ServerRow } from "./server-row";
 
 export default function McpPanel({ folder }: PanelProps) {
   if (folder) return <Servers folder={folder} />;
   return (
-    <Empty icon={FolderOpen} title="Open a repo first">
-      MCP servers run in a repo's folder.
+    <Empty icon={FolderOpen} title="Open a folder first">
+      MCP servers run in the folder that you are working in.
     </Empty>
   );
 }
@@ -27,54 +29,56 @@ function Servers({ folder }: { folder: string }) {
     </Button>
   );
   return (
-    <Loaded query={query}>
-      {({ servers, problems }) => (
-        <div className="flex flex-col gap-3">
-          <WaitingForTrust folder={folder} />
-          {problems.map((problem) => (
-            <Callout key={problem} tone="warning" title="A file could not be read">
-              {problem}
-            </Callout>
-          ))}
-          {servers.length === 0 ? (
-            <Empty icon={Plug} title="No MCP servers" action={addButton}>
-              A server gives the agent more tools. Those you have set up for Claude, Cursor, VS Code, Codex, Gemini or
-              opencode appear here, and so do a trusted repo's.
-            </Empty>
-          ) : (
-            <Section
-              title="Servers"
-              description="Yours, and this repo's once you trust it. All its sessions share them."
-              action={addButton}
-            >
-              <ul aria-label="MCP servers" className="flex flex-col gap-2">
+    <Section
+      title="Servers"
+      description="Yours, and this folder's once you trust it. All its sessions share them."
+      action={addButton}
+    >
+      <WaitingForTrust folder={folder} />
+      <Loaded query={query} failure="The servers could not be listed">
+        {({ servers, problems }) => (
+          <>
+            {problems.map((problem) => (
+              <Callout key={problem} tone="warning" title="A file could not be read">
+                {shortPath(problem)}
+              </Callout>
+            ))}
+            {servers.length === 0 ? (
+              <div className="flex rounded-lg border">
+                <Empty icon={Plug} title="No MCP servers">
+                  A server gives the agent more tools. Those you have set up for Claude, Cursor, VS Code, Codex, Gemini
+                  or opencode appear here too.
+                </Empty>
+              </div>
+            ) : (
+              <Rows aria-label="MCP servers">
                 {servers.map((server) => (
-                  <ServerCard key={server.name} folder={folder} server={server} />
+                  <ServerRow key={server.name} folder={folder} server={server} />
                 ))}
-              </ul>
-            </Section>
-          )}
-        </div>
-      )}
-    </Loaded>
+              </Rows>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Section>
   );
 }
 
 function WaitingForTrust({ folder }: { folder: string }) {
-  const trust = useQuery("trust.get", { folder }).data;
+  const trust = useTrust(folder);
   const waiting = trust?.supplies.flatMap(({ kind, lines }) => (kind === "mcp" ? lines : [])) ?? [];
-  if (waiting.length === 0 || trust?.state === "trusted" || trust?.state === "flag") return null;
+  if (waiting.length === 0 || trust?.trusted) return null;
   return (
     <Callout
       tone="warning"
       icon={ShieldAlert}
       actions={
         <Button size="sm" onClick={() => reviewTrust(folder)}>
-          Review
+          Review…
         </Button>
       }
     >
-      This repo has {plural(waiting.length, "server")} that will not start until you trust it.
+      This folder has {plural(waiting.length, "server")} that will not start until you trust it.
     </Callout>
   );
 }

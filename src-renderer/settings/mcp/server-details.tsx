@@ -4,6 +4,8 @@ import { useQuery } from "../../client/query";
 import { CopyButton } from "../../ui/button";
 import { Segmented } from "../../ui/choice";
 import { SearchInput } from "../../ui/input";
+import { matches } from "../../ui/picker";
+import { FileLink } from "../../workspace/file-link";
 
 const shownTools = 100;
 const logRefreshMs = 1000;
@@ -16,11 +18,11 @@ export function ServerDetails({ folder, server }: { folder: string; server: McpS
     { value: "log", label: "Log" },
   ] as const;
   return (
-    <div className="flex flex-col gap-2 border-t px-3 py-2.5">
+    <div className="flex flex-col gap-2 pr-3 pb-3 pl-8">
       <div className="flex h-7 items-center gap-3">
         <Segmented label={`Details of ${server.name}`} value={view} options={views} onChange={setView} />
-        <span title={server.file} className="min-w-0 grow truncate text-sm text-faint">
-          From {server.file}
+        <span className="flex min-w-0 grow text-faint">
+          {server.file && <FileLink path={server.file} folder={folder} />}
         </span>
         {view === "tools" && server.tools.length > 10 && (
           <SearchInput
@@ -31,17 +33,13 @@ export function ServerDetails({ folder, server }: { folder: string; server: McpS
           />
         )}
       </div>
-      {view === "tools" ? (
-        <Tools server={server} filter={filter.trim().toLowerCase()} />
-      ) : (
-        <Log folder={folder} name={server.name} />
-      )}
+      {view === "tools" ? <Tools server={server} filter={filter.trim()} /> : <Log folder={folder} name={server.name} />}
     </div>
   );
 }
 
 function Tools({ server, filter }: { server: McpServerInfo; filter: string }) {
-  const tools = server.tools.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(filter));
+  const tools = server.tools.filter(({ name, description }) => matches(filter, `${name} ${description}`));
   const whyNone = filter
     ? "No tool matches."
     : server.status === "connected"
@@ -53,7 +51,7 @@ function Tools({ server, filter }: { server: McpServerInfo; filter: string }) {
       <ul
         aria-label={`Tools of ${server.name}`}
         tabIndex={0}
-        className="flex max-h-60 flex-col gap-1.5 overflow-y-auto text-sm empty:hidden"
+        className="flex max-h-60 flex-col gap-1.5 overflow-y-auto rounded-md border bg-inset px-2.5 py-2 text-sm empty:hidden"
       >
         {tools.slice(0, shownTools).map(({ name, description }) => (
           <li key={name}>
@@ -66,9 +64,9 @@ function Tools({ server, filter }: { server: McpServerInfo; filter: string }) {
         )}
       </ul>
       {server.prompts.length > 0 && (
-        <p className="border-t pt-2 text-sm text-faint">
+        <p className="text-sm text-faint">
           Slash commands:{" "}
-          <span className="font-mono wrap-anywhere text-muted">
+          <span className="font-mono text-xs wrap-anywhere text-muted">
             {server.prompts.map((name) => `/${name}`).join(", ")}
           </span>
         </p>

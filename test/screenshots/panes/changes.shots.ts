@@ -80,6 +80,9 @@ test("the Changes tab", async ({ launch }) => {
   await button(corvid, "Comment on line 18").click();
   await page.keyboard.type("Round once, after the discount. This would round twice for coupon orders.");
   await corvid.screenshot("changes-comment");
+  await button(corvid, "1 comment").click();
+  await corvid.screenshot("changes-comments");
+  await escape(corvid);
   await button(corvid, "Split view").click();
   await corvid.screenshot("changes-split");
   await button(corvid, "Split view").click();

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "../../support/desktop.ts";
 import { call } from "../../support/model.ts";
@@ -28,6 +28,11 @@ test("a bare folder", async ({ launch }) => {
   await showTab(corvid, "Changes");
   await button(corvid, /^Show \d problems/).click();
   await corvid.screenshot("context-problems");
+
+  renameSync(corvid.repo, `${corvid.repo}-renamed`);
+  await page.reload();
+  await button(corvid, "Locate folder…").waitFor();
+  await corvid.screenshot("folder-moved");
 });
 
 test("a folder with a lot in it", async ({ launch }) => {
@@ -52,6 +57,9 @@ test("a folder with a lot in it", async ({ launch }) => {
   corvid.write(".mcp.json", "{}");
   await corvid.call("workspace.refresh", { folder: corvid.repo });
   await corvid.call("trust.set", { folder: corvid.repo, trusted: true });
+  await button(corvid, "Trusted").click();
+  await corvid.screenshot("trust-dialog-trusted");
+  await escape(corvid);
   corvid.write(".omp/tools/deploy.ts", "export default () => [];");
   await expect(page.getByText("has changed since you trusted it")).toBeVisible();
   await corvid.screenshot("trust-changed", toTop(page.getByRole("group", { name: "Rules" })));

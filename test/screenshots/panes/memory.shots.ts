@@ -84,6 +84,9 @@ test("local memory", async ({ launch }) => {
   await page.getByRole("dialog").getByRole("button", { name: "Forget" }).click();
   await button(corvid, "Show superseded").click();
   await corvid.screenshot("memory-superseded-empty");
+  await page.getByRole("searchbox").fill("kubernetes");
+  await expect(page.getByText("No memory matches")).toBeVisible();
+  await corvid.screenshot("memory-no-match");
 
   model.side = () => "Use **pnpm**. With npm the lockfile is rewritten, and CI then fails on `--frozen-lockfile`.";
   await view(corvid, "Ask");
@@ -121,7 +124,7 @@ test.describe("Hindsight", () => {
     await settings.getByRole("textbox", { name: "Name", exact: true }).fill("Deploying");
     await settings.getByRole("textbox", { name: /^Question/ }).fill("How do we deploy to staging and production?");
     await button(corvid, "Create").click();
-    await expect(settings.getByRole("group", { name: "Deploying" })).toContainText("mock response");
+    await expect(settings.getByRole("listitem", { name: "Deploying" })).toContainText("mock response");
     await button(corvid, "New mental model").click();
     await settings.getByText("Advanced").click();
     await corvid.screenshot("settings-mental-models", toTop(settings.getByRole("region", { name: "Mental models" })));
@@ -152,5 +155,10 @@ test.describe("Hindsight", () => {
     await view(corvid, /Outbox/);
     await expect(page.getByRole("tabpanel")).toContainText("Cannot reach Hindsight");
     await corvid.screenshot("hindsight-outbox");
+    await view(corvid, "Ask");
+    await page.getByRole("textbox", { name: "Question for memory" }).fill("Which port?");
+    await button(corvid, "Recall").click();
+    await expect(page.getByText("Memory did not answer")).toBeVisible();
+    await corvid.screenshot("hindsight-ask-failed");
   });
 });

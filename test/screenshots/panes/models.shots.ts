@@ -1,7 +1,7 @@
 import { expect, test } from "../../support/desktop.ts";
 import { call } from "../../support/model.ts";
 import { button } from "../../support/window.ts";
-import { escape, openSettings, standIn, toTop } from "./support.ts";
+import { escape, loadingAndFailed, openSettings, standIn, toTop } from "./support.ts";
 
 test("the first run", async ({ launch }) => {
   const corvid = await launch({ homeFiles: { ".omp/models.yml": "", ".omp/config.yml": "" } });
@@ -56,10 +56,16 @@ test("choosing models", async ({ launch }) => {
   await corvid.screenshot("model-picker");
   await escape(corvid);
 
+  await loadingAndFailed(corvid, "settings-models", {
+    commands: ["models.providers"],
+    error: "The keychain is locked. Unlock it, and try again.",
+    open: () => openSettings(corvid, "Models"),
+  });
   const settings = await openSettings(corvid, "Models");
   await settings.getByRole("listitem", { name: "Anthropic" }).waitFor();
   await corvid.screenshot("settings-models");
   await corvid.screenshot("settings-roles", toTop(settings.getByRole("region", { name: "Roles" })));
+  await corvid.screenshot("settings-compaction", toTop(settings.getByRole("region", { name: "Retries" })));
   await settings.getByRole("listitem", { name: "Anthropic" }).getByRole("button", { name: "Manage" }).click();
   await button(corvid, "Test").waitFor();
   await corvid.screenshot("connect-dialog");

@@ -1,4 +1,4 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { everything, filesystem, odd } from "../../mcp/support/entries.ts";
 import { startGuardedServer } from "../../mcp/support/guarded-server.ts";
@@ -41,6 +41,9 @@ test("Settings in use", async ({ launch }) => {
   await expect(settings).toContainText("The sandbox works");
   await corvid.screenshot("settings-permissions");
   await corvid.screenshot("settings-rules", section("Rules"));
+  await settings.getByRole("switch", { name: "Sandbox" }).click();
+  await expect(settings).toContainText("Commands ask first");
+  await corvid.screenshot("settings-sandbox-off", section("Sandbox"));
 
   await showTab(corvid, "Agents");
   await settings.getByRole("switch", { name: "migrator" }).click();
@@ -48,12 +51,13 @@ test("Settings in use", async ({ launch }) => {
   await settings.getByRole("textbox", { name: "Subagents at once" }).fill("many");
   await corvid.page.keyboard.press("Enter");
   await button(corvid, "Add to Models by agent").click();
-  await corvid.screenshot("settings-agents-options");
+  await corvid.screenshot("settings-agents-options", section("Subagents"));
 
   await corvid.call("trust.set", { folder: corvid.home, trusted: true });
   await showTab(corvid, "Extensions");
   await expect(settings).toContainText("pi.registerShortcut");
   await corvid.screenshot("settings-extensions");
+  await corvid.screenshot("settings-extensions-options", section("Language servers"));
 
   await settings.getByRole("searchbox").fill("bank");
   appendFileSync(join(corvid.home, ".omp/config.yml"), "theme: [dark\n");
@@ -66,6 +70,11 @@ test("MCP servers", async ({ launch }) => {
   const corvid = await launch({ files: { ".mcp.json": project.files[".mcp.json"] } });
   const { page, repo: folder } = corvid;
   const card = (name) => page.getByRole("listitem", { name, exact: true });
+  await loadingAndFailed(corvid, "mcp", {
+    commands: ["mcp.list"],
+    error: "This folder no longer exists. Choose another.",
+    open: () => openSettings(corvid, "MCP"),
+  });
   await openSettings(corvid, "MCP");
   await expect(page.getByText("No MCP servers")).toBeVisible();
   await corvid.screenshot("mcp-empty");
@@ -80,10 +89,13 @@ test("MCP servers", async ({ launch }) => {
   await corvid.screenshot("mcp-add-url");
   await form.getByRole("radio", { name: "Paste JSON" }).click();
   await corvid.screenshot("mcp-add-json");
+  const [ready, journal] = [join(corvid.root, "ready"), join(corvid.root, "journal")];
+  writeFileSync(ready, "");
   const mcpServers = {
     everything,
     files: filesystem,
     "internal-observability-and-incident-response": odd({ waitFor: join(corvid.root, "never") }),
+    search: odd({ waitFor: ready, journal }),
     tracker: { url: guarded.url },
     warehouse: odd({ stderr: "Error: DATABASE_URL is not set\n    at connect (db.js:14:11)", exitCode: 1 }),
   };
@@ -92,6 +104,10 @@ test("MCP servers", async ({ launch }) => {
   await expect(card("everything")).toContainText("Connected");
   await corvid.call("mcp.enable", { folder, name: "files", enabled: false });
   await expect(card("tracker")).toContainText("Needs sign-in");
+  await expect(card("search")).toContainText("Connected");
+  rmSync(ready);
+  process.kill(JSON.parse(readFileSync(journal, "utf8").trim().split("\n").at(-1)).started);
+  await expect(card("search")).toContainText("Reconnecting");
   await corvid.screenshot("mcp-servers");
   await button(corvid, "See its log").click();
   await card("everything").getByRole("button", { name: "everything" }).click();

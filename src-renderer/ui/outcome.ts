@@ -8,7 +8,7 @@ interface Outcome<Value> {
 }
 
 /** Runs work for a form that shows the result, or the failure, in its own place. */
-export function useOutcome<Value>(): [Outcome<Value>, run: (work: () => Promise<Value>) => void] {
+export function useOutcome<Value>(): [Outcome<Value>, run: (work: () => Promise<Value>) => void, clear: () => void] {
   const [outcome, setOutcome] = useState<Outcome<Value>>({});
   function run(work: () => Promise<Value>) {
     setOutcome({ busy: true });
@@ -17,5 +17,5 @@ export function useOutcome<Value>(): [Outcome<Value>, run: (work: () => Promise<
       (error: unknown) => setOutcome({ error: messageOf(error) }),
     );
   }
-  return [outcome, run];
+  return [outcome, run, () => setOutcome({})];
 }
