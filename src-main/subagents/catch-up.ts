@@ -28,7 +28,7 @@ export async function catchUpWithChildren({ session, signal, prompts }: Turn): P
     children = await slotsOf(session.root).lend(session, signal, () => Promise.all(resumed));
   }
   if (children.length === 0 || signal.aborted) return;
-  const text = `This is how the subagents of your last task call stand.\n\n${await reportOn(app, children)}`;
+  const text = `This is how the subagents of your last task call stand. Any that is not listed was never started.\n\n${await reportOn(app, children)}`;
   await session.append({ type: "note", source: "subagents", text });
 }
 

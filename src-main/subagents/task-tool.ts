@@ -55,7 +55,10 @@ async function run(
   const runs = await slotsOf(session.root).lend(session, signal, () =>
     Promise.allSettled(
       tasks.map(async (each) => {
-        const { child, text } = await inOrder(() => spawn(session, each, { callId, context }));
+        const { child, text } = await inOrder(() => {
+          signal.throwIfAborted();
+          return spawn(session, each, { callId, context });
+        });
         return runToEnd(child, () => child.send({ text, delivery: "queue" }), signal);
       }),
     ),

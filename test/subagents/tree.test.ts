@@ -213,6 +213,21 @@ test("a stop also reaches a child that was still being made", async () => {
   expect(await statuses(corvid)).toEqual({ A: "stopped", "A.B": "stopped" });
 });
 
+test("a stop makes no more children, and the parent hears of those that there are", async () => {
+  const [opening, opened] = [gate(), gate()];
+  const features = () => [{ openSession: ({ parent }) => parent && (opening.open(), opened) }];
+  const tasks = ["A", "B", "C"].map((name) => ({ name, task: "work" }));
+  const corvid = await start({ root: [delegate(...tasks), "Noted."], work: [finish("done")] }, { features });
+  await corvid.send("root");
+  await opening;
+  const stopping = corvid.call("session.stop", { sessionId: corvid.sessionId });
+  opened.open();
+  await stopping;
+  await corvid.chat("What happened?");
+  expect(await statuses(corvid)).toEqual({ A: "stopped" });
+  expect(corvid.model.requests.at(-1).last).toMatch(/never started[^]*## A: stopped/);
+});
+
 test("a child in a fork does not take the name, and with it the output, of one from before the fork", async () => {
   const scout = (task) => delegate({ name: "Scout", task });
   const corvid = await start({
