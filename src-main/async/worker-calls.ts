@@ -64,7 +64,7 @@ export class WorkerCalls<Api extends Methods<Api>> {
   }
 }
 
-/** A worker that starts when it is needed, and ends once it has been idle for `keptMs`. */
+/** A worker that starts when it is needed, again if it has crashed, and ends once it has been idle for `keptMs`. */
 export class SpareWorker<Api extends Methods<Api>> {
   readonly #path: string;
   readonly #keptMs: number;
@@ -81,6 +81,7 @@ export class SpareWorker<Api extends Methods<Api>> {
   async use<Result>(work: (worker: WorkerCalls<Api>) => Promise<Result>): Promise<Result> {
     clearTimeout(this.#idle);
     this.#users++;
+    if (this.#worker?.ended) this.#worker = undefined;
     try {
       return await work((this.#worker ??= new WorkerCalls<Api>(this.#path)));
     } finally {
