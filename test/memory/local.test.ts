@@ -214,6 +214,16 @@ describe("consolidation", () => {
   });
 });
 
+test("a line that is removed from MEMORY.md and then put back is remembered again", async () => {
+  const corvid = await startLocal();
+  await corvid.memory.add("Tabs, never spaces.");
+  const [before, whole] = [await corvid.memory.list(), read(corvid, "MEMORY.md")];
+  writeFileSync(join(corvid.dir, "MEMORY.md"), "");
+  expect(await corvid.memory.list()).toEqual([]);
+  writeFileSync(join(corvid.dir, "MEMORY.md"), whole);
+  expect([await corvid.memory.list(), await corvid.memory.list({ retired: true })]).toEqual([before, []]);
+});
+
 test("a memory is marked when a file that it rests on has changed, until the user confirms it", async () => {
   const corvid = await startLocal({ files: { "src/auth.ts": "ttl = 60\n", "deploy.yml": "a\n" } });
   await learn(corvid, () => ({

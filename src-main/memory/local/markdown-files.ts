@@ -58,7 +58,7 @@ export function readEdits(store: Store): void {
     const isNew = store.state(name) === undefined;
     const written = new Map(parse(store.state(name) ?? "").map(({ id, text }) => [id, text]));
     for (const { id, text: line, topic } of parse(text)) {
-      const memory = id === undefined ? store.withText(line) : store.withId(id);
+      const memory = id === undefined ? store.withText(line) : (store.withId(id) ?? putBack(store, id));
       if (!memory && (id === undefined || isNew)) {
         store.put({ id: id ?? randomUUID(), text: line, topic, at: Date.now(), origin: "user", standing });
       } else if (memory && written.has(id) && line !== written.get(id)) {
@@ -77,6 +77,16 @@ export function readEdits(store: Store): void {
     }
     store.setState(name, text);
   }
+}
+
+/** A line that the user removed has come back, as it does after an undo in their editor. */
+function putBack(store: Store, id: string): StoredMemory | undefined {
+  const [removed] = store.retired("WHERE id = ?", id);
+  // One that was superseded is only in the file because the editor had an old copy open.
+  if (!removed || !store.isUnwanted(removed.text)) return undefined;
+  store.run("DELETE FROM retired WHERE id = ?", id);
+  store.put(removed);
+  return removed;
 }
 
 function parse(text: string): { id: string | undefined; text: string; topic: string | undefined }[] {
