@@ -6,7 +6,8 @@ import type { CorvidEvent, SessionView } from "#shared/events";
 import { slashCommandInfo } from "#shared/features/sessions";
 import { reduceView } from "#shared/view";
 import type { Connection } from "./event-hub";
-import { findSlashCommand, slashCommandsOf, submit } from "./slash";
+import { findSlashCommand, slashCommandsOf } from "./slash";
+import { submit } from "./submit";
 
 /** The commands that every host uses to make, drive and follow sessions. */
 export function sessionCommandsFeature(app: App): Feature {

@@ -24,33 +24,26 @@ export async function findSlashCommand(app: App, text: string, toolSession: Tool
   return undefined;
 }
 
-/** Runs what the user typed as a slash command if it is one, and sends it otherwise. */
-export async function submit(session: Session, given: Message): Promise<void> {
-  let message: Message | undefined = given;
-  for (const feature of session.app.features) {
-    if (feature.reviseMessage) message = await feature.reviseMessage(session, message);
-    if (!message) return;
-  }
+/** Runs the command that a message begins with. Gives what is left to send to the model, if anything. */
+export async function runSlashCommand(
+  session: Session,
+  message: Message,
+  signal: AbortSignal,
+): Promise<Message | undefined> {
+  const { app, toolSession } = session;
   const typed = message.text.trim();
-  if (!typed && !message.images?.length) throw new Error("The message is empty.");
-
-  if (!typed.startsWith("/")) return session.send(message);
-
-  await session.stoppable(async (signal) => {
-    const command = await untilAborted(findSlashCommand(session.app, typed, session.toolSession, session), signal);
+  const command = await untilAborted(findSlashCommand(app, typed, toolSession, session), signal);
+  if (!command) {
     // Words after it may make it a sentence about a path. Alone, it is a mistyped command.
-    if (!command && /^\/[\w:-]+$/.test(typed)) {
-      const commands = await untilAborted(slashCommandsOf(session.app, session.toolSession, session), signal);
-      const names = shorten(commands.map(({ name }) => `/${name}`).join(", "), 400);
-      throw new Error(`There is no command ${typed}. There are: ${names}`);
-    }
-    if (!command) return session.send(message);
+    if (!/^\/[\w:-]+$/.test(typed)) return message;
+    const commands = await untilAborted(slashCommandsOf(app, toolSession, session), signal);
+    const names = shorten(commands.map(({ name }) => `/${name}`).join(", "), 400);
+    throw new Error(`There is no command ${typed}. There are: ${names}`);
+  }
 
-    const result = await command.run(typed.slice(command.name.length + 1).trim(), session, signal);
-    if (!result) return;
-    if ("show" in result) return void (await session.append({ type: "notice", level: "result", text: result.show }));
-    signal.throwIfAborted();
-    const images = result.images?.length ? [...(message.images ?? []), ...result.images] : message.images;
-    await session.send({ ...message, text: result.prompt, images, typed });
-  });
+  const result = await command.run(typed.slice(command.name.length + 1).trim(), session, signal);
+  if (!result) return undefined;
+  if ("show" in result) return void (await session.append({ type: "notice", level: "result", text: result.show }));
+  const images = result.images?.length ? [...(message.images ?? []), ...result.images] : message.images;
+  return { ...message, text: result.prompt, images, typed };
 }

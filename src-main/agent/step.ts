@@ -9,7 +9,7 @@ import { totalTokens } from "#shared/usage";
 import { contextOf } from "./context";
 import { Draft } from "./draft";
 import { cutOffNote } from "./interruption";
-import { modelOf } from "./request";
+import { modelOf } from "./model-request";
 
 /** `replied`: the model called no tool. `finished`: a tool ended the turn. */
 type Next = "goOn" | "replied" | "finished";

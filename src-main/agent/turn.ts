@@ -5,7 +5,7 @@ import type { QueuedMessage } from "#shared/sessions";
 import { messageOf } from "#shared/text";
 import { requireFolder } from "./folder";
 import { Halt } from "./halt";
-import { instructionsOf } from "./request";
+import { instructionsOf } from "./model-request";
 import type { Session } from "./session";
 import { turnBegun } from "./session-info";
 import { runStep } from "./step";

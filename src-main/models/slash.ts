@@ -1,4 +1,4 @@
-import { modelOf } from "#main/agent/request";
+import { modelOf } from "#main/agent/model-request";
 import type { Session } from "#main/agent/session";
 import type { SlashCommand } from "#main/feature";
 import { thinkingLevel } from "#shared/sessions";

@@ -1,5 +1,5 @@
 import { addAbortListener } from "node:events";
-import { modelOf } from "#main/agent/request";
+import { modelOf } from "#main/agent/model-request";
 import type { Session } from "#main/agent/session";
 import { headline } from "#main/agent/session-info";
 import { owned } from "#main/async/owned";

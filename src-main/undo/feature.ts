@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Session } from "#main/agent/session";
-import { submit } from "#main/agent/slash";
+import { submit } from "#main/agent/submit";
 import type { App } from "#main/app";
 import type { Feature, Handlers, SlashCommand } from "#main/feature";
 import { checkpoints, closeCheckpoints, storeFolder } from "#main/workspace/checkpoints/client";

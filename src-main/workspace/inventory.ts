@@ -1,6 +1,6 @@
 import { charsPerToken, estimateTokens } from "#main/agent/compaction/size";
 import { contextOf } from "#main/agent/context";
-import { instructionsOf } from "#main/agent/request";
+import { instructionsOf } from "#main/agent/model-request";
 import { Session } from "#main/agent/session";
 import { newSessionInfo } from "#main/agent/session-info";
 import type { App } from "#main/app";

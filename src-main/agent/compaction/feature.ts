@@ -1,5 +1,5 @@
 import type { Feature } from "#main/feature";
-import { modelOf } from "../request";
+import { modelOf } from "../model-request";
 import { isDue } from "./size";
 
 const compacting = () => import("./compact");
