@@ -60,7 +60,7 @@ export function Meter({ sessionId }: { sessionId: string }) {
       <Ring share={share} />
       <span className="sr-only">Usage: </span>
       <span>{percent}</span>
-      <span className="sr-only"> of the context, </span>
+      <span className="sr-only"> of the context </span>
       <span className="-ml-0.5 text-faint @max-xl/composer:hidden">· {spent}</span>
     </Button>
   );

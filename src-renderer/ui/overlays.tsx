@@ -8,7 +8,14 @@ let opened = 0;
 /** Shows a dialog from anywhere: `openDialog((close) => <Dialog onClose={close} ... />)`. It may be lazy. */
 export function openDialog(render: (close: () => void) => ReactNode): void {
   const key = opened++;
-  const close = () => useOverlays.setState(({ open }) => ({ open: open.filter((other) => other.key !== key) }));
+  const opener = document.activeElement;
+  function close() {
+    useOverlays.setState(({ open }) => ({ open: open.filter((other) => other.key !== key) }));
+    // A dialog whose field focuses itself has not seen where the focus came from.
+    requestAnimationFrame(() => {
+      if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
+    });
+  }
   useOverlays.setState(({ open }) => ({ open: [...open, { key, node: render(close) }] }));
 }
 

@@ -167,6 +167,8 @@ test("a plan is sent back, edited and approved", async ({ launch }) => {
 
   await card.getByRole("button", { name: "Edit" }).click();
   await card.getByRole("textbox", { name: "The plan" }).fill("1. Add one cache, with a size limit.");
+  await page.getByRole("button", { name: "New session", exact: true }).click();
+  await page.getByRole("navigation").getByRole("link").click();
   await card.getByRole("button", { name: "Approve and start" }).click();
   await expect(page.getByText("Built.")).toBeVisible();
   await expect(card).toBeHidden();

@@ -2,7 +2,7 @@ import { renameSync } from "node:fs";
 import { expectAccessible } from "../support/accessibility.ts";
 import { expect, test } from "../support/desktop.ts";
 import { failingShop, fixTheFailingTest, shop } from "../support/failing-test.ts";
-import { call, gate } from "../support/model.ts";
+import { call, gate, never } from "../support/model.ts";
 import { button, chat, composer, giveImage } from "../support/window.ts";
 
 test("a failing test is fixed through the chat, with approvals and a restart on the way", async ({ launch }) => {
@@ -183,4 +183,45 @@ test("an approval hides no character, and a message that cannot be sent is kept"
   await corvid.send("A long thought");
   await expect(corvid.page.getByRole("dialog", { name: "Error" })).toContainText(corvid.repo);
   await expect(composer(corvid)).toHaveValue("A long thought");
+});
+
+test("a click that was meant for one request does not answer the next", async ({ launch }) => {
+  const corvid = await launch({ config: { "tools.approvalMode": "always-ask" } });
+  const { page } = corvid;
+  const approval = page.getByRole("form");
+  corvid.model.script(call("bash", { command: "touch first" }), call("bash", { command: "touch second" }), "Done.");
+  await corvid.send("Go");
+  await button(corvid, "Allow once").click();
+  await expect(approval).toContainText("touch second");
+
+  await button(corvid, "Allow once").hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await button(corvid, "Deny").click();
+  await expect(chat(corvid)).toContainText("Done.");
+  expect(corvid.git("status", "--short")).toBe("?? first\n");
+});
+
+test("a narrow window keeps the composer on one row, the sidebar in reach and the focus", async ({ launch }) => {
+  const corvid = await launch({ config: { memory: { backend: "local", embeddings: false } } });
+  const { page } = corvid;
+  corvid.model.script(call("glob", { pattern: "*" }), { text: ["Looking.", never] });
+  await corvid.resize(900);
+  await corvid.send("Go");
+  await expect(chat(corvid)).toContainText("Looking.");
+  for (const name of ["Plan", "Don't remember"]) await button(corvid, name).click();
+  await composer(corvid).fill("And");
+  const controls = ["Attach images", /^Model/, "Don't remember", "Plan", /^Usage/, /^Queue/, "Stop", "Send"];
+  const boxes = await Promise.all(controls.map((name) => button(corvid, name).boundingBox()));
+  expect(new Set(boxes.map(({ y, height }) => y + height / 2)).size).toBe(1);
+  expect(boxes.filter(({ x, width }, index) => x + width > boxes[index + 1]?.x)).toEqual([]);
+
+  await page.keyboard.press("ControlOrMeta+k");
+  await expect(page.getByRole("combobox", { name: "Commands and sessions" })).toBeFocused();
+  await page.keyboard.press("Escape");
+  await expect(composer(corvid)).toBeFocused();
+
+  await corvid.resize(700);
+  await button(corvid, "Show the sidebar").click();
+  await expect(page.getByRole("navigation")).toBeVisible();
 });

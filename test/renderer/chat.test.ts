@@ -4,7 +4,8 @@ import { rowIndexOf, rowsOf } from "../../src-renderer/chat/rows.ts";
 import { revealHidden, stretchesOf } from "../../src-renderer/chat/terminal-text.ts";
 import { check, fieldsOf } from "../../src-renderer/requests/form-fields.ts";
 import { formatAge, formatCost, formatDuration, formatTokens } from "../../src-renderer/ui/format.ts";
-import { changedStretch, pairLines, parseHunks } from "../../src-renderer/ui/patch.ts";
+import { changedStretch, pairLines, parseHunks, placeOf } from "../../src-renderer/ui/patch.ts";
+import { isPressed } from "../../src-renderer/ui/shortcut.tsx";
 
 test("runs of reads fold, and a reused call id gets its own result", () => {
   const entries = ["read", "grep", "edit", "read"].flatMap((name, index) => [
@@ -47,6 +48,7 @@ test("a patch is read even when it was cut short or has lines that look like hea
     [undefined, { kind: "added", text: "more", newNumber: 5 }],
   ]);
   expect(second.lines).toEqual([{ kind: "removed", text: "cut", oldNumber: 9 }]);
+  expect([first, second].map(placeOf)).toEqual(["Lines 3–5", "Line 9"]);
 });
 
 test("form values are checked against their schema", () => {
@@ -104,4 +106,14 @@ test("a typed message splits at its fences, nested or cut short", () => {
     { text: "And __this__" },
     { text: "let a;\n\nlet b", info: "js" },
   ]);
+});
+
+test("a shortcut follows the letter, or its place on a keyboard without Latin letters", () => {
+  const held = { ctrlKey: true, shiftKey: true, metaKey: false, altKey: false };
+  const presses = [
+    { key: "A", code: "KeyQ" },
+    { key: "Q", code: "KeyA" },
+    { key: "Ф", code: "KeyA" },
+  ];
+  expect(presses.map((press) => isPressed("Ctrl+Shift+A", { ...held, ...press }))).toEqual([true, false, true]);
 });

@@ -80,6 +80,11 @@ describe("links", () => {
     "#top",
   ])("%s leads nowhere", (href) => expect(targetOfHref(href)).toBeUndefined());
 
+  test("a file address names a path on any system", () => {
+    const paths = ["file:///src/a%20b.ts", "file:///C:/src/a.ts"].map((href) => targetOfHref(href).path);
+    expect(paths).toEqual(["/src/a b.ts", "C:/src/a.ts"]);
+  });
+
   test("paths and addresses are found in prose without its punctuation", () => {
     expect(splitAtCandidates("See src/a.ts:3, then (agent://A/B).")).toEqual([
       "See ",

@@ -1,3 +1,4 @@
+import { delimiter, resolve } from "node:path";
 import { everything } from "../mcp/support/entries.ts";
 import { expect, test } from "../support/desktop.ts";
 import { call, calls, gate, never } from "../support/model.ts";
@@ -14,7 +15,7 @@ const review = `# Why orders are undercharged
 
 1. Multiply by the quantity.
    - An item without one counts as ~~zero~~ one.
-   - Round once, after the discount.
+   - Round once, after the discount, as rule://money says.
 2. Recharge nobody: see \`${deepPath}\`.
 
 > Refunds reuse \`amountDue\`, so old orders must keep their old totals.
@@ -46,7 +47,9 @@ ${fence("diff", "- const sum = price;\n+ const sum = price * quantity;")}
 ![The chart of losses](https://example.com/losses.png)`;
 
 test("a reply in Markdown", async ({ launch }) => {
-  const corvid = await openStorefront(launch);
+  const rule =
+    "---\ndescription: Money\n---\n# Money\n\nPrices are whole cents. Round a total once, after the discount.\n";
+  const corvid = await openStorefront(launch, { homeFiles: { ".omp/rules/money.md": rule } });
   const { page } = corvid;
   const reasoning =
     "**Checking the sum**\n\nThe receipt shows four items and one price. The `reduce` is the likely place.";
@@ -67,6 +70,14 @@ test("a reply in Markdown", async ({ launch }) => {
   await showing("chat-diagrams", "The flow is:");
   await button(corvid, "Diagram").first().click();
   await corvid.screenshot("chat-diagram-enlarged");
+  await page.keyboard.press("Escape");
+  await bringUp(corvid, button(corvid, "Attached image"));
+  await button(corvid, "Attached image").click();
+  await corvid.screenshot("chat-image-enlarged");
+  await page.keyboard.press("Escape");
+  await chat(corvid).getByRole("link", { name: "rule://money" }).click();
+  await expect(page.getByRole("dialog")).toContainText("whole cents");
+  await corvid.screenshot("chat-address");
 });
 
 const checklist = (...statuses) => {
@@ -80,9 +91,12 @@ const checklist = (...statuses) => {
 
 test("every tool, closed and open", async ({ launch }) => {
   const corvid = await openStorefront(launch, {
+    env: { PATH: [resolve("node_modules/.bin"), process.env.PATH].join(delimiter) },
     config: { "tools.approvalMode": "yolo", memory: { backend: "local", embeddings: false } },
     homeFiles: { ".omp/mcp.json": JSON.stringify({ mcpServers: { tracker: everything } }) },
   });
+  await corvid.send("/trust");
+  await expect(chat(corvid)).toContainText(/trust/i);
   corvid.model.script(
     {
       text: "I'll reproduce it first.",
@@ -102,7 +116,6 @@ test("every tool, closed and open", async ({ launch }) => {
     call("bash", { command: "git -c color.ui=always diff --stat &&\n  git status --short" }),
     call("search_tool_bm25", { query: "fetch a web page" }),
     call("fetch", { url: `${corvid.model.url}/models` }),
-    call("search_tool_bm25", { query: "lsp references" }),
     call("lsp", { action: "references", path: "src/cart.js", symbol: "total" }),
     call("mcp__tracker_get_structured_content", { location: "Chicago" }),
     call("retain", { items: [{ content: "Totals count quantities.", context: "The cart" }] }),

@@ -3,7 +3,7 @@ import { expect, test } from "../support/desktop.ts";
 import { call, never } from "../support/model.ts";
 import { writeFiles } from "../support/place.ts";
 import { button, chat, composer, sessionLink, storeSessions } from "../support/window.ts";
-import { openStorefront } from "./storefront.ts";
+import { openStorefront, picture } from "./storefront.ts";
 
 test("before there is a session", async ({ launch }) => {
   const first = await launch({ open: false });
@@ -96,12 +96,11 @@ test("loading, failure and toasts", async ({ launch }) => {
     join(corvid.home, "checkout.md"),
   );
   await corvid.screenshot("toasts", async () => {
-    await page
-      .locator("input[type=file]")
-      .setInputFiles({ name: "orders.csv", mimeType: "text/csv", buffer: Buffer.from("") });
     await button(corvid, "Session actions").click();
     await page.getByRole("menuitem", { name: /Markdown/ }).click();
-    await expect(page.getByRole("dialog", { name: "Notice" }).first()).toBeVisible();
+    await expect(page.getByRole("dialog", { name: "Notice" })).toBeVisible();
+    await page.locator("input[type=file]").setInputFiles({ ...picture, name: "orders.csv", mimeType: "text/csv" });
+    await expect(page.getByRole("dialog", { name: "Error" })).toBeVisible();
   });
 
   // A healthy store answers within a frame, so its answer is held back, and then turned into a failure.
