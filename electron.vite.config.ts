@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "electron-vite";
@@ -116,7 +117,8 @@ export default defineConfig({
       minify: true,
       chunkSizeWarningLimit: 2000,
       rolldownOptions: {
-        input: "src-renderer/index.html",
+        // The dev server would look for a relative path under `root`, and the build under the checkout.
+        input: resolve("src-renderer/index.html"),
         // Everything that the first paint needs comes as one file, not as dozens shared with the lazy panes.
         output: { codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] } },
       },

@@ -1,13 +1,21 @@
 #!/usr/bin/env node
+import { existsSync } from "node:fs";
 import module from "node:module";
 import { hostIsNewEnough, modernNode } from "./runtime.js";
 
-if (hostIsNewEnough) await runHere();
-else await runOnElectron().catch(fail);
+const built = new URL("../out/main/cli.js", import.meta.url);
 
-function fail(error) {
-  console.error(`Corvid needs Node 24 or Electron, and has neither. ${error.message}`);
+if (!existsSync(built)) fail("Corvid has not been built. Run `npm run build` in its folder.");
+else if (hostIsNewEnough) await runHere();
+else await runOnElectron().catch(lackRuntime);
+
+function fail(message) {
+  console.error(message);
   process.exit(1);
+}
+
+function lackRuntime(error) {
+  fail(`Corvid needs Node 24 or Electron, and has neither. ${error.message}`);
 }
 
 async function runHere() {
@@ -18,7 +26,7 @@ async function runHere() {
   module.enableCompileCache();
   // Node warns on stderr that node:sqlite is experimental, which is nothing a user can act on.
   process.removeAllListeners("warning");
-  await import("../out/main/cli.js");
+  await import(built.href);
 }
 
 async function runOnElectron() {
@@ -28,7 +36,7 @@ async function runOnElectron() {
   // Windows tells the child of Ctrl+C itself, and has no signal to send it but one that allows no clean-up.
   const passOn = (signal) => process.platform === "win32" || child.kill(signal);
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, passOn);
-  child.on("error", fail).on("exit", (code, signal) => {
+  child.on("error", lackRuntime).on("exit", (code, signal) => {
     if (!signal) process.exit(code);
     process.removeAllListeners(signal);
     process.kill(process.pid, signal);
