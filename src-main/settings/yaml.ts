@@ -32,6 +32,7 @@ export interface ParsedYaml {
 }
 
 const plainer: Partial<Record<ErrorCode, string>> = {
+  TAG_RESOLVE_FAILED: "Put a value that begins with ! in quotes.",
   MULTILINE_IMPLICIT_KEY: "This line is not `key: value`, with a colon and then an ordinary space.",
 };
 
@@ -45,7 +46,8 @@ export function parseYaml(given: string): ParsedYaml {
   const [first, second] = composer.compose(tokensWithinLimits(text, lines), true, text.length);
   // It was told to give a document even for an empty text.
   const document = first!;
-  const [error] = document.errors;
+  // The library drops a tag that it does not know, which would turn `apiKey: !pass show key` into the key "show key".
+  const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
   if (error) throw new YamlError(plainer[error.code] ?? `${error.message}.`, lineAt(error.pos[0]));
   if (second) throw new YamlError("A second document begins here. Remove the `---`.", lineAt(second.range[0]));
   checkNodes(document, lineAt);

@@ -6,7 +6,7 @@ import { messageOf } from "#shared/text";
 /** A mistake on the command line. */
 export class UsageError extends Error {}
 
-const options = {
+export const options = {
   print: { type: "boolean", short: "p" },
   model: { type: "string" },
   continue: { type: "boolean", short: "c" },
@@ -29,6 +29,7 @@ export function readArguments(args: string[]) {
   const { values, positionals } = parse(args);
   const { model, trust, mode, "approval-mode": approval, ...rest } = values;
   if (rest.continue && rest.resume) throw new UsageError("Give --continue or --resume, not both.");
+  if (rest["move-here"] && !rest.resume) throw new UsageError("--move-here goes with --resume.");
   const flags: Host["flags"] = { model, trust, approvalMode: oneOf("approval-mode", approval, approvalMode.options) };
   return { ...rest, flags, mode: oneOf("mode", mode, ["text", "json", "rpc"] as const), words: positionals };
 }

@@ -5,8 +5,8 @@ import { version } from "#main/version";
 import { limits } from "#shared/limits";
 import { messageOf } from "#shared/text";
 import { type Arguments, UsageError } from "./arguments";
+import { chooseSession } from "./choose-session";
 import { withCore } from "./headless";
-import { chooseSession } from "./print";
 import { commandFrame, type OutputFrame, rpcSchema } from "./rpc-frames";
 import { claimStdout } from "./stdout";
 
@@ -26,7 +26,7 @@ export async function rpc(args: Arguments): Promise<number> {
 async function serve(core: Core, args: Arguments, send: (frame: OutputFrame) => void): Promise<void> {
   // A client of its own, so that no event comes before `ready`.
   const chooser = core.connect(() => {});
-  const sessionId = args.continue || args.resume || args.plan ? await chooseSession(chooser, args) : undefined;
+  const sessionId = args.continue || args.resume || args.plan ? await chooseSession(chooser.call, args) : undefined;
   chooser.close();
   send({ type: "ready", version, folder: process.cwd(), sessionId });
 

@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
 import { expect, test } from "vitest";
+import { options } from "#main/hosts/cli/arguments";
 import { version } from "#main/version";
 import { runCommand, startPlace } from "../../support/core.ts";
+import { writeFiles } from "../../support/place.ts";
 
 /** Each finding as [level, check, text]. */
 const findingsIn = (stdout) => [...stdout.matchAll(/^(ok|warn|fail) +(\w+) +(.*)$/gm)].map((match) => match.slice(1));
@@ -59,11 +61,15 @@ test("doctor names each fault, goes on to the rest, and fails", async () => {
   expect(code).toBe(1);
 });
 
-test("doctor names the variable that the only provider lacks", async () => {
-  const lab = { baseUrl: "http://127.0.0.1:1/v1", apiKey: "LAB_API_KEY", models: [{ id: "m" }] };
-  const homeFiles = { ".omp/models.yml": JSON.stringify({ providers: { lab } }), ".omp/config.yml": "" };
-  const { stdout } = await runCommand(await startPlace({ git: false, homeFiles }), ["doctor"]);
-  expect(findingsIn(stdout)).toContainEqual(["fail", "Model", expect.stringContaining("set LAB_API_KEY")]);
+test.each([
+  ["LAB_API_KEY", "set LAB_API_KEY"],
+  ["!pass show lab", "begins with ! in quotes"],
+])("doctor says why `apiKey: %s` gives the only provider no key", async (apiKey, reason) => {
+  const place = await startPlace({ git: false, homeFiles: { ".omp/config.yml": "" } });
+  const lab = `{ baseUrl: "${place.model.url}", apiKey: ${apiKey}, models: [{ id: m }] }`;
+  writeFiles(place.home, { ".omp/models.yml": `providers:\n  lab: ${lab}\n` });
+  const { stdout } = await runCommand(place, ["doctor"]);
+  expect(findingsIn(stdout)).toContainEqual(["fail", "Model", expect.stringContaining(reason)]);
 });
 
 test.each([
@@ -73,6 +79,12 @@ test.each([
   [["--trust", "."], { code: 2, stdout: "", stderr: expect.stringContaining("Options go with -p") }],
 ])("corvid %s opens no window", async (args, outcome) => {
   expect(await runCommand(await startPlace({ git: false }), args)).toEqual(outcome);
+});
+
+test("--help names every option", async () => {
+  const { stdout } = await runCommand(await startPlace({ git: false }), ["--help"]);
+  const missing = Object.keys(options).filter((name) => !stdout.includes(`--${name}`));
+  expect(missing).toEqual([]);
 });
 
 test.runIf(process.platform === "linux")("with no display, corvid points to print mode", async () => {
