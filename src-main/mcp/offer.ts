@@ -1,15 +1,16 @@
 import * as z from "zod";
+import { maybe } from "#main/maybe";
 
 // The SDK's schemas refuse a whole list for one odd item. These ask only for what Corvid uses.
-const words = z.string().optional().catch(undefined);
+const words = maybe(z.string());
 
 export const offeredTool = z.object({
   name: z.string().min(1),
   title: words,
   description: words,
   inputSchema: z.record(z.string(), z.unknown()).catch({ type: "object", properties: {} }),
-  annotations: z.object({ title: words, readOnlyHint: z.boolean().optional() }).optional().catch(undefined),
-  execution: z.object({ taskSupport: words }).optional().catch(undefined),
+  annotations: maybe(z.object({ title: words, readOnlyHint: z.boolean().optional() })),
+  execution: maybe(z.object({ taskSupport: words })),
 });
 export type OfferedTool = z.infer<typeof offeredTool>;
 

@@ -71,6 +71,7 @@ function get(app: App, address: string, { api, key, headers }: Server) {
   return send(app, address, { headers: { ...withKey, ...headers }, signal: AbortSignal.timeout(timeoutMs) });
 }
 
+/** The server is down or busy, and may answer later. */
 export class Unreachable extends Error {}
 
 /** The models that a server says it has. */
@@ -95,7 +96,9 @@ async function readPage(app: App, server: Server, query: string): Promise<Page> 
   const shape = api === "google-generative-ai" ? googlePage : usualPage;
   const page = shape.safeParse(await json(body).catch(() => undefined)).data;
   if (page) return page;
-  throw new Error(`${baseUrl}/models gave no list of models (HTTP ${status}). Check the address and the key.`);
+  const problem = `${baseUrl}/models gave no list of models (HTTP ${status}).`;
+  if (status === 429 || status >= 500) throw new Unreachable(`${problem} Try again in a moment.`);
+  throw new Error(`${problem} Check the address and the key.`);
 }
 
 const ollamaModels = z.object({ models: z.array(z.object({ name: z.string(), context_length: size })) });

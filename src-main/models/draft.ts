@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { LanguageModelV4StreamPart, SharedV4ProviderMetadata } from "@ai-sdk/provider";
 import * as z from "zod";
 import type { ReplyPart, ToolCall } from "#shared/content";
+import { jsonIn } from "#shared/text";
 import type { ModelRequest } from "./model";
 import { ThinkTags } from "./think-tags";
 import { portableArguments } from "./tool-arguments";
@@ -149,12 +150,8 @@ export class Draft {
 
 /** No arguments at all, and an object that was encoded twice, are both taken as meant. */
 function parseArguments(text: string): ToolCall["input"] | undefined {
-  try {
-    const value: unknown = JSON.parse(text.trim() || "{}");
-    return callArguments.safeParse(typeof value === "string" ? JSON.parse(value) : (value ?? {})).data;
-  } catch {
-    return undefined;
-  }
+  const value = jsonIn(text.trim() || "{}");
+  return value === null ? {} : callArguments.safeParse(typeof value === "string" ? jsonIn(value) : value).data;
 }
 
 /** A later event adds to what an earlier one said, and an empty value takes nothing away. */

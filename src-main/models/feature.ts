@@ -14,8 +14,6 @@ const warned = new WeakSet<Session>();
 /** Connecting, choosing and trying out models. */
 export function modelsFeature(app: App): Feature {
   const setup = () => import("./setup");
-  const settingsIn = async (folder?: string) =>
-    folder ? (await app.workspaces.open(folder)).settings : app.settings.current;
   if (app.host.kind === "desktop") {
     const watcher = new PathWatcher(app, () => app.events.changed("models"));
     watcher.path(app.models.file.path);
@@ -28,13 +26,13 @@ export function modelsFeature(app: App): Feature {
       "models.list": async ({ provider }) =>
         provider ? (await setup()).modelsOf(app, provider) : app.models.available(),
       "models.resolve": async ({ model, folder }) => {
-        const settings = await settingsIn(folder);
+        const settings = await app.workspaces.settingsOf(folder);
         return app.models.resolve(model, settings).then(
           ({ ref, thinking }) => ({ ref, thinking, chosen: choiceOf(model, settings, app.host).name !== undefined }),
           (error: unknown) => ({ problem: messageOf(error) }),
         );
       },
-      "models.warmUp": async ({ model, folder }) => app.models.warmUp(model, await settingsIn(folder)),
+      "models.warmUp": async ({ model, folder }) => app.models.warmUp(model, await app.workspaces.settingsOf(folder)),
       "models.setRole": ({ role, model }) =>
         app.settings.update("modelRoles", ({ [role]: _old, ...others }) =>
           model ? { ...others, [role]: model } : others,

@@ -18,6 +18,8 @@ const assumedWindow = 128_000;
 /** What follows from one state of the models.yml files. */
 const derived = owned((custom: CustomProviders) => ({
   providers: providersOf(custom),
+  /** The model that part of an id was found to mean. It stays that one, and no step waits for the lists again. */
+  matches: new Map<string, string>(),
   endpoints: new Map<string, { key: string | undefined; endpoint: Promise<Endpoint> }>(),
 }));
 
@@ -103,7 +105,7 @@ export class Models {
     if (isUnsafe) throw new Error(`${custom.problems.join(" ")} Mend it, then try again.`);
     if (provider && rest.length > 0) return { provider, id: rest.join("/") };
 
-    const ref = name ? await this.#search(name) : await this.#firstUsable();
+    const ref = name ? await this.#search(name, custom) : await this.#firstUsable();
     if (ref) return this.#locate(ref, custom);
     const advice = `Connect one in Settings > Models, set a key such as ANTHROPIC_API_KEY, or add a provider to ${this.file.path}.`;
     throw new Error(
@@ -111,13 +113,16 @@ export class Models {
     );
   }
 
-  async #search(name: string): Promise<string | undefined> {
-    const refs = (await this.available()).map(({ ref }) => ref);
+  async #search(name: string, custom: CustomProviders): Promise<string | undefined> {
+    const { matches } = derived(custom);
     const wanted = name.toLowerCase();
-    return (
+    if (matches.has(wanted)) return matches.get(wanted);
+    const refs = (await this.available()).map(({ ref }) => ref);
+    const match =
       refs.find((ref) => ref.toLowerCase().endsWith(`/${wanted}`)) ??
-      refs.find((ref) => ref.toLowerCase().includes(wanted))
-    );
+      refs.find((ref) => ref.toLowerCase().includes(wanted));
+    if (match) matches.set(wanted, match);
+    return match;
   }
 
   async #firstUsable(): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 import type { JsonSchema } from "#main/tools/tool";
+import { isMap } from "#shared/settings/values";
 
 const maxDepth = 16;
 /** References that fan out would otherwise multiply a small schema without bound. */
@@ -27,7 +28,7 @@ export function portableSchema(root: JsonSchema): JsonSchema {
   let expansions = 0;
 
   function clean(node: unknown, refs: string[], depth: number): JsonSchema {
-    if (!isObject(node) || depth > maxDepth) return {};
+    if (!isMap(node) || depth > maxDepth) return {};
     const { $ref: ref, ...own } = node;
     if (typeof ref === "string") {
       const target = refs.includes(ref) || ++expansions > maxExpansions ? undefined : follow(root, ref);
@@ -41,10 +42,10 @@ export function portableSchema(root: JsonSchema): JsonSchema {
         schema[key] = Object.fromEntries(entriesOf(value).map(([name, child]) => [name, inner(child)]));
       else if (holdsList.has(key)) schema[key] = listOf(value).map(inner);
       else if (key === "items" && Array.isArray(value)) schema[key] = { anyOf: value.map(inner) };
-      else schema[key] = holdsSchema.has(key) && isObject(value) ? inner(value) : value;
+      else schema[key] = holdsSchema.has(key) && isMap(value) ? inner(value) : value;
     }
-    if ([schema.type].flat().includes("array") && !isObject(schema.items)) schema.items = {};
-    if (Array.isArray(schema.required) && isObject(schema.properties)) {
+    if ([schema.type].flat().includes("array") && !isMap(schema.items)) schema.items = {};
+    if (Array.isArray(schema.required) && isMap(schema.properties)) {
       const { properties } = schema;
       schema.required = schema.required.filter((name) => Object.hasOwn(properties, String(name)));
     }
@@ -68,8 +69,8 @@ function isMistaken(key: string, value: unknown): boolean {
 /** Folds the alternatives of a root union into one object. A property is required if every alternative needs it. */
 function objectAtRoot(schema: JsonSchema): JsonSchema {
   const { anyOf, oneOf, allOf, not: _not, enum: _enum, const: _const, ...rest } = schema;
-  const alternatives = [...listOf(anyOf), ...listOf(oneOf)].filter(isObject).map(objectAtRoot);
-  const parts = [rest, ...listOf(allOf).filter(isObject).map(objectAtRoot)];
+  const alternatives = [...listOf(anyOf), ...listOf(oneOf)].filter(isMap).map(objectAtRoot);
+  const parts = [rest, ...listOf(allOf).filter(isMap).map(objectAtRoot)];
 
   const forms = new Map<string, Map<string, unknown>>();
   for (const [name, form] of [...parts, ...alternatives].flatMap((part) => entriesOf(part.properties))) {
@@ -95,12 +96,8 @@ function follow(root: JsonSchema, ref: string): unknown {
   return steps.reduce<unknown>((node, step) => (node instanceof Object ? Reflect.get(node, step) : undefined), root);
 }
 
-function isObject(value: unknown): value is JsonSchema {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 function entriesOf(value: unknown): [string, unknown][] {
-  return isObject(value) ? Object.entries(value) : [];
+  return isMap(value) ? Object.entries(value) : [];
 }
 
 function listOf(value: unknown): unknown[] {

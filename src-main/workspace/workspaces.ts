@@ -2,6 +2,7 @@ import { realpath, stat } from "node:fs/promises";
 import { goneAdvice } from "#main/agent/folder";
 import type { App } from "#main/app";
 import { isInside } from "#main/paths";
+import type { Settings } from "#shared/settings";
 import { ToolSession } from "./tool-session";
 
 /** One `ToolSession` for each open folder, however it is spelled. */
@@ -21,6 +22,11 @@ export class Workspaces {
       this.#opened.set(real, opening);
     }
     return opening;
+  }
+
+  /** A folder's settings or, without one, the user's own. */
+  async settingsOf(folder: string | undefined): Promise<Settings> {
+    return folder ? (await this.open(folder)).settings : this.app.settings.current;
   }
 
   /** Frees the workspaces in and under a folder that is gone. Close their sessions first. */

@@ -156,6 +156,16 @@ describe("connecting", () => {
     expect(readFileSync(join(home, ".omp/corvid/credentials.json"), "utf8")).toBe("{}");
   });
 
+  test("a server that is still loading is asked again, and part of an id is looked up only once", async () => {
+    const { call, chat, script } = await startWith({ providers: { raw: {} }, model: "qwen", git: false });
+    const listing = { body: { data: [{ id: "qwen3", max_model_len: 16_000 }] } };
+    script(listing, { status: 503, body: "Loading" }, listing, saying("One"), saying("Two"));
+    expect(await call("models.resolve", {})).toMatchObject({ ref: "raw/qwen3" });
+
+    expect(await chat("Hi")).toMatchObject({ reply: "One", info: { context: { window: 16_000 } } });
+    expect((await chat("More")).reply).toBe("Two");
+  });
+
   test("a server that was down at first is asked for its context size again", async () => {
     const { call, chat, script } = await startWith({ providers: { raw: {} } });
     script(

@@ -75,6 +75,8 @@ export class EditorSession {
     this.#choices = this.#currentChoices();
     // Editors drop an update for a session that they have not heard of, so this waits for the answer to go out.
     setImmediate(() => this.#tellCommands());
+    const { app, info, settings } = this.#session;
+    void app.models.warmUp(info.model ?? "@default", settings);
     return { modes, configOptions };
   }
 

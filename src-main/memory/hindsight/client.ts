@@ -25,6 +25,13 @@ export function hasStatus(error: unknown, ...statuses: number[]): boolean {
   return error instanceof HindsightError && statuses.includes(error.status ?? 0);
 }
 
+/** For a `catch`: gives nothing for an answer with one of these statuses, and throws any other failure on. */
+export function ignoring(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+  };
+}
+
 export interface Call {
   signal: AbortSignal;
   query?: Record<string, string | number | boolean | string[] | undefined>;

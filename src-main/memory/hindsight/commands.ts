@@ -7,9 +7,6 @@ import { connect, listBanks, saveToken, testConnection, tokenPlace } from "./ser
 
 /** What Settings asks of a Hindsight server. */
 export function hindsightHandlers({ app, backends, outbox }: Library) {
-  const settingsOf = async (folder?: string) =>
-    folder ? (await app.workspaces.open(folder)).settings : app.settings.current;
-
   async function bankOf(folder: string) {
     const toolSession = await app.workspaces.open(folder);
     const { destination } = await backends.of({ toolSession });
@@ -19,16 +16,16 @@ export function hindsightHandlers({ app, backends, outbox }: Library) {
 
   return {
     "hindsight.test": async ({ folder }, { scope }) =>
-      testConnection(await connect(app, await settingsOf(folder)), scope.signal),
+      testConnection(await connect(app, await app.workspaces.settingsOf(folder)), scope.signal),
     async "hindsight.setToken"({ folder, token }) {
-      await saveToken(app, await settingsOf(folder), token);
+      await saveToken(app, await app.workspaces.settingsOf(folder), token);
       await outbox.send();
       app.events.changed("hindsight");
       announce(app);
     },
-    "hindsight.token": async ({ folder }) => tokenPlace(app, await settingsOf(folder)),
+    "hindsight.token": async ({ folder }) => tokenPlace(app, await app.workspaces.settingsOf(folder)),
     "hindsight.banks": async ({ folder }, { scope }) =>
-      listBanks(await connect(app, await settingsOf(folder)), scope.signal),
+      listBanks(await connect(app, await app.workspaces.settingsOf(folder)), scope.signal),
     "hindsight.mentalModels": async ({ folder }, { scope }) =>
       listMentalModels(...(await bankOf(folder)), scope.signal),
     async "hindsight.createMentalModel"({ folder, name, question }, { scope }) {

@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { App } from "#main/app";
 import type { MemoryRef } from "../backend";
 import { type Bank, isInScope, tagFilter } from "./addressing";
-import { bankPath, type Client, hasStatus, orIfMissing } from "./client";
+import { bankPath, type Client, ignoring, orIfMissing } from "./client";
 import { fact, isObservation } from "./facts";
 import { clearMentalModels } from "./mental-models";
 import { isUnderWay, operationState } from "./operations";
@@ -32,9 +32,7 @@ export async function correct(
   signal: AbortSignal,
 ): Promise<void> {
   const get = (id: string) =>
-    client.request("GET", bankPath(bank.bank, "memories", id), fact, { signal }).catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+    client.request("GET", bankPath(bank.bank, "memories", id), fact, { signal }).catch(ignoring(404));
 
   const found = await get(memory.id);
   if (found && !isInScope(bank, found.tags)) throw new Error("That memory belongs to another project.");

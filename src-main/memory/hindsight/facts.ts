@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { maybe } from "#main/maybe";
 import type { Memory } from "#shared/features/memory";
 import { type Bank, tagFilter } from "./addressing";
 import { bankPath, type Client, orIfMissing } from "./client";
@@ -6,13 +7,13 @@ import { bankPath, type Client, orIfMissing } from "./client";
 /** What `retain.ts` attaches to an item. omp writes `session_id` too. */
 const metadata = z.object({
   session_id: z.string().optional(),
-  seq: z.coerce.number().optional().catch(undefined),
-  origin: z.enum(["agent", "user", "import"]).optional().catch(undefined),
+  seq: maybe(z.coerce.number()),
+  origin: maybe(z.enum(["agent", "user", "import"])),
   imported_id: z.string().optional(),
   imported_document: z.string().optional(),
   /** The server shifts the times that it is given, and lists by them. */
-  imported_at: z.coerce.number().optional().catch(undefined),
-  imported_place: z.coerce.number().optional().catch(undefined),
+  imported_at: maybe(z.coerce.number()),
+  imported_place: maybe(z.coerce.number()),
 });
 
 /** A memory as the server gives it. Lists say `fact_type` where recall says `type`. */

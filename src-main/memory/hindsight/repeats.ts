@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { App } from "#main/app";
 import type { Delivery, Receipt } from "../backend";
 import type { Bank } from "./addressing";
-import { bankPath, type Client, hasStatus } from "./client";
+import { bankPath, type Client, ignoring } from "./client";
 import { isSealed, seal } from "./curation";
 import { isUnderWay, operationState } from "./operations";
 
@@ -38,9 +38,7 @@ export async function removeRepeats(
 
   const found = await client
     .request("GET", bankPath(bank.bank, "documents", document), stored, { signal })
-    .catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+    .catch(ignoring(404));
   const batches = found?.original_text.split(beforeHeading).map((batch) => batch.trim()) ?? [];
   const distinct = [...new Set(batches)];
   if (!found || distinct.length === batches.length) return "done";

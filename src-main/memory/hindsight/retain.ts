@@ -3,7 +3,7 @@ import type { App } from "#main/app";
 import { messageOf } from "#shared/text";
 import { type Delivery, type Message, type NewMemory, type Payload, type Receipt, Rejected } from "../backend";
 import type { Bank } from "./addressing";
-import { bankPath, type Client, hasStatus } from "./client";
+import { bankPath, type Client, hasStatus, ignoring } from "./client";
 import { isSealed } from "./curation";
 import { isUnderWay, operationState, retryOperation } from "./operations";
 import { batchHeading, removeRepeats } from "./repeats";
@@ -100,9 +100,7 @@ async function memoryItems(client: Client, bank: Bank, memories: NewMemory[], si
 async function allowVerbatim(client: Client, { bank }: Bank, signal: AbortSignal): Promise<boolean> {
   const path = bankPath(bank, "config");
   const answer = z.object({ config: z.object({ retain_strategies: z.record(z.string(), z.unknown()).catch({}) }) });
-  const unlessRefused = (error: unknown) => {
-    if (!hasStatus(error, 400, 403, 404)) throw error;
-  };
+  const unlessRefused = ignoring(400, 403, 404);
   const strategies = (await client.request("GET", path, answer, { signal }).catch(unlessRefused))?.config
     .retain_strategies;
   if (strategies?.[verbatim]) return true;

@@ -5,7 +5,7 @@ import type { ConnectionResult } from "#shared/features/memory";
 import type { Settings } from "#shared/settings";
 import { messageOf } from "#shared/text";
 import { serverOf } from "./addressing";
-import { Client, hasStatus, HindsightError } from "./client";
+import { Client, hasStatus, HindsightError, ignoring } from "./client";
 
 /** Before this, concurrent appends lost turns; and before 0.8.6 a retry was stored twice. */
 const oldestVersion = "0.9.1";
@@ -40,9 +40,7 @@ export async function tokenPlace(app: App, settings: Settings) {
 export async function versionOf(client: Client, signal: AbortSignal): Promise<string | undefined> {
   const answer = await client
     .request("GET", "/version", z.object({ api_version: z.string() }), { signal })
-    .catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+    .catch(ignoring(404));
   return answer?.api_version;
 }
 
