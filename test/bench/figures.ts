@@ -7,7 +7,13 @@ export function percentile(values, share) {
 
 export const median = (values) => percentile(values, 0.5);
 
-const rounded = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 });
+export const rounded = (value) => value.toLocaleString("en", { maximumFractionDigits: value < 100 ? 1 : 0 });
+
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
 
 /** A median with its range, as in "12.5 (11-14.2)". */
 export function spread(values) {

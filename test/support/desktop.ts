@@ -28,7 +28,7 @@ export async function debuggingAddress(app) {
   throw new Error(`The window did not open:\n${said.join("\n")}`);
 }
 
-export async function sendMessage(page, text) {
+async function sendMessage(page, text) {
   await page.getByRole("textbox", { name: "Message" }).fill(text);
   await page.getByRole("textbox", { name: "Message" }).press("Enter");
 }
@@ -64,7 +64,7 @@ export const test = base.extend({
   },
 });
 
-function desktopOn(place, command) {
+export function desktopOn(place, command) {
   let running;
 
   async function startBuilt(args) {

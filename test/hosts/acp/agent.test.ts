@@ -2,11 +2,11 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { RequestError } from "@agentclientprotocol/sdk";
 import { expect, test } from "vitest";
-import { odd } from "../../mcp/support/entries.ts";
+import { given, odd } from "../../mcp/support/entries.ts";
 import { watched } from "../../mcp/support/servers.ts";
 import { startCorvid } from "../../support/core.ts";
 import { call, never } from "../../support/model.ts";
-import { fullEditor, given, startEditor } from "./editor.ts";
+import { fullEditor, startEditor } from "./editor.ts";
 import { invalidFrames } from "./frames.ts";
 
 const yolo = { approvalMode: "yolo" };

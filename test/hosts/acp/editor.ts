@@ -109,8 +109,3 @@ function clientFor(editor) {
     .onRequest("terminal/kill", ({ params }) => void terminals[params.terminalId].child.kill())
     .onRequest("terminal/release", () => {});
 }
-
-/** An entry of mcp.json as an editor sends it. */
-export function given(name, { command, args, env }) {
-  return { name, command, args, env: Object.entries(env).map(([key, value]) => ({ name: key, value })) };
-}

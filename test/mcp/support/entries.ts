@@ -15,3 +15,8 @@ export function odd({ tools = [], ...options } = {}) {
   );
   return script("test/mcp/support/odd-server.js", JSON.stringify({ tools: described, ...options }));
 }
+
+/** An entry of mcp.json as an editor sends it. */
+export function given(name, { command, args, env }) {
+  return { name, command, args, env: Object.entries(env).map(([key, value]) => ({ name: key, value })) };
+}
