@@ -81,6 +81,19 @@ test("a message sent during other work is answered even if that work fails", asy
   expect(await corvid.wait()).toMatchObject({ status: "done", queue: [] });
 });
 
+test("Stop as a turn is winding up keeps the queue from starting the next", async () => {
+  const [ending, ended] = [gate(), gate()];
+  const corvid = await start({ afterTurn: () => (ending.open(), ended) });
+  corvid.model.script("Done.", "Unwanted.");
+  await corvid.send("Start");
+  await ending;
+  await corvid.call("session.prompt", { sessionId: corvid.sessionId, text: "Next", delivery: "queue" });
+  const stopping = stop(corvid);
+  ended.open();
+  await stopping;
+  expect([(await corvid.wait()).queue.map(({ text }) => text), await prompts(corvid)]).toEqual([["Next"], ["Start"]]);
+});
+
 test("a message cannot be taken back once it is on its way to the model", async () => {
   const [first, beginning, begun] = [gate(), gate(), gate()];
   const beforePrompt = async ({ info }) => (info.queue.length > 0 && (beginning.open(), await begun), []);
