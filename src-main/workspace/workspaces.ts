@@ -34,7 +34,7 @@ export class Workspaces {
     for (const [folder, opening] of this.#opened) {
       if (!isInside(gone, folder)) continue;
       this.#opened.delete(folder);
-      await (await opening).scope.close();
+      await (await opening.catch(() => undefined))?.scope.close();
     }
   }
 

@@ -23,8 +23,13 @@ place.model.respond = (request) => {
   return request.last.includes(": done") ? "Done." : delegate({ task: "look" }, { task: "work" });
 };
 
-// Resident memory rises and falls with the collector. The heap just after a collection is what shows a leak.
-const reportHeap = 'process.on("SIGUSR2", () => (gc(), console.error(process.memoryUsage().heapUsed)))';
+// Resident memory rises and falls with the collector. The heap just after a collection is what shows a leak,
+// less the compiled code in it, which grows for as long as the optimiser finds work.
+const reportHeap = `process.on("SIGUSR2", () => {
+  gc();
+  const code = process.getBuiltinModule("v8").getHeapCodeStatistics();
+  console.error(process.memoryUsage().heapUsed, code.code_and_metadata_size + code.bytecode_and_metadata_size);
+})`;
 const nodeFlags = ["--expose-gc", `--import=data:text/javascript,${encodeURIComponent(reportHeap)}`];
 const rpc = startRpc(place, [], { node: (await modernNode()).command, nodeFlags, keepFrames: false });
 const started = performance.now();
@@ -43,13 +48,17 @@ if (agents.filter(({ status }) => status === "done").length !== 2 * turnsPerSess
   throw new Error("A subagent failed.");
 await rpc.end();
 place.remove();
-printTable(["Turn", "Seconds", "Resident, MiB", "Live heap, MiB", "Open files", "Threads", "Child processes"], rows);
+printTable(
+  ["Turn", "Seconds", "Resident, MiB", "Live heap, MiB", "Of it, code", "Open files", "Threads", "Child processes"],
+  rows,
+);
 
 async function held({ pid, stderr }) {
   const memory = Math.round(Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024);
   const threads = readdirSync(`/proc/${pid}/task`);
   const started = threads.flatMap((id) => readFileSync(`/proc/${pid}/task/${id}/children`, "utf8").match(/\d+/g) ?? []);
   process.kill(pid, "SIGUSR2");
-  const heap = (Number(await once(stderr, "data")) / 2 ** 20).toFixed(1);
-  return [memory, heap, readdirSync(`/proc/${pid}/fd`).length, threads.length, started.length];
+  const sizes = String(await once(stderr, "data")).split(" ");
+  const [heap, code] = sizes.map((bytes) => (bytes / 2 ** 20).toFixed(2));
+  return [memory, heap, code, readdirSync(`/proc/${pid}/fd`).length, threads.length, started.length];
 }

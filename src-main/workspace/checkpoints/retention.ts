@@ -4,6 +4,7 @@ import type { Store } from "./store";
 /** Trimming goes this far below the limit, so that the next turn need not trim again. */
 const trimTo = 0.8;
 const dropsPerSweep = 0.1;
+const pathTables = ["changes", "restore_files", "call_files"];
 
 export function forgetSession(store: Store, root: string): void {
   store.transaction(() => {
@@ -20,8 +21,7 @@ export function forgetSession(store: Store, root: string): void {
 /** For a folder that is gone for good, such as a worktree. */
 export function forgetFolder(store: Store, folder: string): void {
   store.transaction(() => {
-    for (const table of ["changes", "restore_files"])
-      store.run(`DELETE FROM ${table} WHERE instr(path, ?) = 1`, folder + sep);
+    for (const table of pathTables) store.run(`DELETE FROM ${table} WHERE instr(path, ?) = 1`, folder + sep);
     store.run("DELETE FROM snapshots WHERE folder = ?", folder);
     sweep(store);
   });
@@ -32,7 +32,7 @@ export function moveFolder(store: Store, from: string, to: string | undefined): 
   const inside = "instr(path, ?1) = 1";
   store.transaction(() => {
     if (to) {
-      for (const table of ["changes", "restore_files"]) {
+      for (const table of pathTables) {
         store.run(
           `UPDATE ${table} SET path = ?2 || substr(path, length(?1) + 1) WHERE ${inside}`,
           from + sep,
