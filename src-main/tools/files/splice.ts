@@ -8,6 +8,8 @@ export interface Edit {
   replaceAll?: boolean;
 }
 
+const comparisonsAtOnce = 2 ** 28;
+
 /** Text as one character per byte, so that searching and slicing never decode a file. */
 function asBytes(text: string): string {
   return Buffer.from(text.replaceAll("\r\n", "\n")).toString("latin1");
@@ -62,9 +64,13 @@ function whyMissed(text: string, oldText: string): string {
 }
 
 function findAll(text: string, needle: string, step: number, most: number): number[] {
+  // Nothing can interrupt one `indexOf`, not even the end of the process, and in repetitive text it can take hours.
+  const stretch = Math.ceil(comparisonsAtOnce / needle.length);
   const starts: number[] = [];
-  for (let at = text.indexOf(needle); at >= 0 && starts.length < most; at = text.indexOf(needle, at + step)) {
-    starts.push(at);
+  for (let from = 0; from + needle.length <= text.length && starts.length < most;) {
+    const at = text.slice(from, from + stretch + needle.length - 1).indexOf(needle);
+    if (at >= 0) starts.push(from + at);
+    from += at >= 0 ? at + step : stretch;
   }
   return starts;
 }

@@ -58,3 +58,11 @@ test("a patch turns the old text into the new", async () => {
     { ...options, numRuns: 500 },
   );
 });
+
+test("a long oldText is found wherever it lies in a file that is searched in stretches", () => {
+  const oldText = `<${"x".repeat(2 ** 16 - 2)}>`;
+  for (const before of [4095, 4096, 4097, 8192]) {
+    const edited = applyEdits(Buffer.from("a".repeat(before) + oldText), [{ oldText, newText: "!" }]);
+    expect(edited.toString()).toBe(`${"a".repeat(before)}!`);
+  }
+});
