@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { expectAccessible } from "../support/accessibility.ts";
 import { expect, test } from "../support/desktop.ts";
@@ -138,4 +140,17 @@ test("an omp session is imported, searched, compacted and exported", async ({ la
   await run("Export as Markdown");
   await expect(page.getByText("The session was exported.")).toBeVisible();
   expect(readFileSync(path, "utf8")).toContain("## You\n\nWhy is the importer slow?");
+});
+
+test("the provider is connected to when the user starts to type, and not before", async ({ launch }) => {
+  let connections = 0;
+  await using server = createServer((socket) => (connections++, socket.destroy()));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const mock = { baseUrl: `https://127.0.0.1:${server.address().port}/v1`, models: [{ id: "m" }] };
+  const { page } = await launch({ homeFiles: { ".omp/models.yml": JSON.stringify({ providers: { mock } }) } });
+  await expect(page.getByRole("button", { name: "Model: m" })).toBeVisible();
+  expect(connections).toBe(0);
+
+  await page.getByRole("textbox", { name: "Message" }).fill("Hello");
+  await expect.poll(() => connections).toBe(1);
 });

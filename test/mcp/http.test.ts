@@ -1,3 +1,6 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "../support/model.ts";
 import { startGuardedServer } from "./support/guarded-server.ts";
@@ -53,4 +56,33 @@ test("a server that speaks only a later MCP is named as that", async () => {
   const { corvid } = await start({ status: 400, body: JSON.stringify({ jsonrpc: "2.0", id: 0, error }) });
 
   expect((await corvid.reach("s", "failed")).error).toMatch(/^It speaks no version of MCP that Corvid does/);
+});
+
+test("a task that has begun is not begun again when the server forgets the session", async () => {
+  const now = new Date().toISOString();
+  const capabilities = { tools: {}, tasks: { requests: { tools: { call: {} } } } };
+  const results = {
+    initialize: { protocolVersion: "2025-11-25", capabilities, serverInfo: { name: "s", version: "1" } },
+    "tools/list": { tools: [{ name: "deploy", execution: { taskSupport: "required" } }] },
+    "tools/call": {
+      task: { taskId: "t", status: "working", createdAt: now, lastUpdatedAt: now, ttl: null, pollInterval: 1 },
+    },
+  };
+  let begun = 0;
+  const server = createServer(async (request, response) => {
+    if (request.method !== "POST") return response.writeHead(405).end();
+    const { id, method } = await json(request);
+    if (method === "tools/call") begun++;
+    if (!results[method]) return response.writeHead(id === undefined ? 202 : 404).end();
+    response.writeHead(200, { "content-type": "application/json", "mcp-session-id": "one" });
+    return response.end(JSON.stringify({ jsonrpc: "2.0", id, result: results[method] }));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close().closeAllConnections());
+  const corvid = await startWith({ s: { url: `http://127.0.0.1:${server.address().port}/mcp` } });
+
+  expect([(await corvid.use("mcp__s_deploy")).text, begun]).toEqual([
+    "MCP server s: It no longer knows this connection.",
+    1,
+  ]);
 });
