@@ -51,6 +51,12 @@ test("there is a log to show before anything has failed", async () => {
   expect(readFileSync(logToShow(app.paths), "utf8")).toBe("");
 });
 
+test("diagnostics hide a key that the process which wrote the log did not know", async () => {
+  const corvid = await startCorvid({ git: false, env: { ACME_API_KEY: "plain-words-as-key" } });
+  reportToLog({ HOME: corvid.home })("Asking", "refused plain-words-as-key");
+  expect(await diagnostics(corvid.app)).toContain("Asking: refused [REDACTED]\n");
+});
+
 test("diagnostics give changed settings and the log, without free text or the home folder", async () => {
   const corvid = await startCorvid({ config: { theme: "dark", "desktop.editor": "my-own-editor" } });
   reportToLog(corvid.env)("Reading", `${corvid.home}/notes.md`);

@@ -6,12 +6,18 @@ import { textOf } from "#shared/text";
 import { type Arguments, UsageError } from "./arguments";
 import { chooseSession } from "./choose-session";
 import { withCore } from "./headless";
+import { claimStdout } from "./stdout";
+
+/** Writes a line to stdout. */
+type Say = (line: string) => void;
 
 /** `corvid -p`: one turn in the current directory. Gives the exit code. */
 export async function print(args: Arguments): Promise<number> {
   const prompt = await promptFrom(args.words);
   if (!prompt.trim()) throw new UsageError('Give a prompt: corvid -p "Explain this repo".');
-  return withCore("print", args.flags, (core) => runPrompt(core, prompt, args));
+  using stdout = claimStdout();
+  const say = (line: string) => void stdout.write(`${line}\n`);
+  return await withCore("print", args.flags, (core) => runPrompt(core, prompt, args, say));
 }
 
 /** Beside other words, stdin is read only where a `-` asks for it: a script's stdin may never close, or not be ours. */
@@ -21,12 +27,12 @@ async function promptFrom(words: string[]): Promise<string> {
   return [given, readsStdin && (await readAll(process.stdin))].filter(Boolean).join("\n\n");
 }
 
-async function runPrompt(core: Core, text: string, args: Arguments): Promise<number> {
+async function runPrompt(core: Core, text: string, args: Arguments, say: Say): Promise<number> {
   const entries: Entry[] = [];
   const client = core.connect((event) => {
     if (event.type === "entry") entries.push(event.entry);
-    if (args.mode === "json") process.stdout.write(`${JSON.stringify(event)}\n`);
-    else showProgress(event);
+    if (args.mode === "json") say(JSON.stringify(event));
+    else showProgress(event, say);
   });
 
   const sessionId = await chooseSession(client.call, args, text);
@@ -40,16 +46,16 @@ async function runPrompt(core: Core, text: string, args: Arguments): Promise<num
   // A command that runs turns ends with a result of its own, which has been printed.
   const last = entries.findLast((entry) => entry.type === "assistant" || isResult(entry));
   const reply = last?.type === "assistant" && textOf(last.parts);
-  if (args.mode !== "json" && reply) process.stdout.write(`${reply}\n`);
+  if (args.mode !== "json" && reply) say(reply);
   return 0;
 }
 
-function showProgress(event: CorvidEvent): void {
+function showProgress(event: CorvidEvent, say: Say): void {
   if (event.type === "restart" && event.retry) {
     const { reason, attempt, of, until } = event.retry;
     console.error(`${reason} Retry ${attempt} of ${of} in ${Math.ceil((until - Date.now()) / 1000)} s.`);
   } else if (event.type === "entry" && event.entry.type === "notice") {
-    (isResult(event.entry) ? process.stdout : process.stderr).write(`${event.entry.text}\n`);
+    (isResult(event.entry) ? say : console.error)(event.entry.text);
   } else if (event.type === "entry" && event.entry.type === "compaction") {
     console.error("Older messages have been summarised.");
   }

@@ -1,4 +1,4 @@
-/** Keeps stdout for a protocol. Until disposed, what anything else prints there, such as an extension, goes to stderr. */
+/** Keeps stdout for Corvid's output. Until disposed, what anything else prints there, such as an extension, goes to stderr. */
 export function claimStdout(): Disposable & { write: (data: string | Uint8Array) => Promise<void> } {
   const { stdout, stderr } = process;
   const write = stdout.write.bind(stdout);

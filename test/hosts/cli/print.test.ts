@@ -48,6 +48,18 @@ test("a command that runs a turn and then reports has the last word", async () =
   expect(await runCommand(place, ["-p", "/check"])).toEqual({ code: 0, stdout: "All is well.\n", stderr: "" });
 });
 
+test.each([[["-p", "Hi"]], [["-p", "Hi", "--mode", "json"]], [["--mode", "rpc"]]])(
+  "with %j, what an extension prints goes to stderr",
+  async (args) => {
+    const homeFiles = { ".omp/extensions/noisy.ts": 'console.log("noise"); export default () => {};' };
+    const place = await startPlace({ git: false, homeFiles });
+    place.model.script("Hello.");
+    const input = JSON.stringify({ command: "slash.list", input: { folder: place.repo } });
+    const outcome = await runCommand(place, args, { input });
+    expect(outcome).toEqual({ code: 0, stdout: expect.not.stringContaining("noise"), stderr: "noise\n" });
+  },
+);
+
 test("the default first request stays under 15,000 bytes", async () => {
   const place = await startPlace();
   place.model.script("Hello.");
