@@ -1,6 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { changeFile } from "#main/tools/files/change";
 import { startCorvid } from "../support/core.ts";
 import { calls } from "../support/model.ts";
 import { use } from "../support/tools.ts";
@@ -74,6 +75,16 @@ test("edits in one reply build on one another", async () => {
   corvid.model.script(calls(["read", { path: "a.txt" }], change("a", "b"), change("b", "c")), "Done.");
   await corvid.chat("Go.");
   expect(corvid.read("a.txt")).toBe("c\n");
+});
+
+test("changes that two sessions make to one file at once are both kept", async () => {
+  const corvid = await startCorvid();
+  const append = async (line) => {
+    const user = { session: await corvid.app.sessions.open(await corvid.newSession()), signal: AbortSignal.any([]) };
+    return () => changeFile(join(corvid.repo, "README.md"), (before) => Buffer.from(`${before}${line}\n`), user);
+  };
+  await Promise.all([await append("one"), await append("two")].map((change) => change()));
+  expect(corvid.read("README.md")).toBe("# Sample\none\ntwo\n");
 });
 
 test("a miss shows the nearest match, and no edit of the call is made", async () => {

@@ -45,7 +45,7 @@ export class Guard {
     return Object.entries(this.#baseline.before).flatMap(([path, was]) => (was === path ? path : []));
   }
 
-  /** What is planted now. Call it about every second, which also shows that the command still runs. */
+  /** What is planted now. Call it every so often, which also shows that the command still runs. */
   patrol(): string[] {
     const now = new Date();
     unlessGone(() => utimesSync(this.#record, now, now));
