@@ -58,6 +58,10 @@ export function openCalls(store: Store): OpenCall[] {
   }));
 }
 
+export function filesBeingEdited(store: Store): Set<string> {
+  return new Set(store.all<{ path: string }>("SELECT path FROM call_files").map(({ path }) => path));
+}
+
 /** Whether a path changed too late to be the work of a call whose process died. */
 export function changedAfterDeath({ diedAt }: OpenCall, path: string): boolean {
   return diedAt !== undefined && lastChanged(path) > diedAt + 2 * heartbeatMs;

@@ -2,7 +2,7 @@ import type { Stats } from "node:fs";
 import { basename, dirname, sep } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
-import { attribute, type OpenCall, openCalls } from "./calls";
+import { attribute, filesBeingEdited, type OpenCall, openCalls } from "./calls";
 import type { Copy } from "./copier.worker";
 import { readAhead } from "./copiers";
 import { FolderWatch } from "./folder-watch";
@@ -94,18 +94,19 @@ export class Snapshot {
   }
 
   async #update(all: Suspect[], suspected: OpenCall | undefined): Promise<void> {
-    const { store, id } = this;
+    const { store } = this;
     const knownInodes = new Set(all.map(({ was }) => parseFloat(was ?? "")));
     this.left = all.length;
     for await (const { suspects, copies } of readAhead(all, this.places.copierFile)) {
       const waiting = suspects.values();
-      for (const later = this.left - suspects.length; this.left > later;) {
+      const inLaterBatches = this.left - suspects.length;
+      while (this.left > inLaterBatches) {
         store.transaction(() => {
-          const others = openCalls(store).filter((call) => call.snapshot === id && call.id !== suspected?.id);
-          const commands = suspected ? [suspected, ...others] : others;
+          const [commands, edited] = [this.#commands(suspected), filesBeingEdited(store)];
           const deadline = performance.now() + batchMs;
           for (const suspect of waiting) {
-            this.#examine(suspect, copies?.get(suspect.path), commands, knownInodes);
+            // An edit that is under way records its own change.
+            if (!edited.has(suspect.path)) this.#examine(suspect, copies?.get(suspect.path), commands, knownInodes);
             this.left--;
             if (performance.now() > deadline) return;
           }
@@ -116,11 +117,14 @@ export class Snapshot {
     }
   }
 
+  #commands(suspected: OpenCall | undefined): OpenCall[] {
+    const others = openCalls(this.store).filter((call) => call.snapshot === this.id && call.id !== suspected?.id);
+    return suspected ? [suspected, ...others] : others;
+  }
+
   #examine(suspect: Suspect, copy: Copy | undefined, commands: OpenCall[], knownInodes: Set<number>): void {
     const { path, was, now, hidden } = suspect;
     const { store, id } = this;
-    // An edit that is under way records its own change.
-    if (store.get("SELECT 1 FROM call_files WHERE path = ?", path)) return;
     if (now === "ignored") return setRow(store, id, path, ignoredStamp, null);
 
     const cause = attribute(path, commands);

@@ -5,6 +5,9 @@ import { SqliteFile } from "#main/store/sqlite-file";
 import { type Blobs, compress, decompress, hashOf } from "./blobs";
 import schema from "./schema.sql?raw";
 
+/** Hashes fall all over their index, so a large copy needs the whole of that in the cache. */
+const pragmas = "PRAGMA auto_vacuum = INCREMENTAL; PRAGMA cache_size = -16000";
+
 /**
  * The checkpoint database. It is apart from the session log so that copying a large repo never holds up a chat.
  * A blob must be stored in the same transaction as the row that names it, or another process may sweep it.
@@ -14,7 +17,7 @@ export class Store extends SqliteFile {
   readonly presence: Presence;
 
   constructor(folder: string) {
-    super(join(folder, "store.db"), { migrations: [schema], pragmas: "PRAGMA auto_vacuum = INCREMENTAL" });
+    super(join(folder, "store.db"), { migrations: [schema], pragmas });
     this.presence = new Presence(folder);
   }
 
