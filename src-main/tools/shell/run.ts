@@ -144,7 +144,7 @@ async function runHere(command: Command, script: string, env: NodeJS.ProcessEnv,
   // Node never frees a combined signal that still has a listener, nor the session that this one leads to.
   using _listener = addAbortListener(ended, () => void kill());
   // What was told to stop may outlast the shell, and could still write.
-  return await exited.finally(kill);
+  return await exited.finally(() => ended.aborted && kill());
 }
 
 async function runInEditor({ call, text, output }: Command, script: string, ended: AbortSignal) {
