@@ -137,6 +137,7 @@ export const work = {
   files: {
     sizes: [10_000, 100_000],
     unit: "files",
+    place: () => ({ git: false }),
     prepare: (place, size) => createRepo(place.repo, size),
     async run({ start, model, read }) {
       const append = (n) => bash(`uname >> ${longFile(n)}`);

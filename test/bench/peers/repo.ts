@@ -36,6 +36,8 @@ export function createRepo(repo, files) {
     writeFileSync(path, sourceOf(file));
   }
   git(repo, "init", "-q", "-b", "main");
+  // Past a few thousand files, git would pack them in the background while the timing runs.
+  git(repo, "config", "gc.auto", "0");
   git(repo, "add", ".");
   git(repo, "commit", "-q", "--allow-empty", "-m", "Start");
 }
