@@ -5,11 +5,11 @@ import { connectAhead } from "#main/network/http";
 import type { ContextEntry } from "#shared/entries";
 import type { Api } from "#shared/features/models";
 import { limits } from "#shared/limits";
-import { loadedWindow } from "./discovery";
 import type { Draft } from "./draft";
 import { BadReply } from "./failures";
+import { loadedWindow } from "./loaded-window";
 import type { ModelRequest, Reply } from "./model";
-import { type Finish, replyFrom } from "./outcome";
+import { type Finish, isNoAnswer, replyFrom } from "./outcome";
 import { outputLimitAfter } from "./output-limit";
 import { promptBuilder, withoutImages, withoutReasoning } from "./prompt";
 import { quirkShownBy } from "./quirks";
@@ -109,6 +109,8 @@ export class Endpoint {
       if (draft.size > limits.replyChars)
         throw new BadReply(`The reply went on past ${limits.replyChars} characters`, 0);
     }
-    return replyFrom(draft, finish, spec);
+    const reply = replyFrom(draft, finish, spec);
+    if (isNoAnswer(reply, request)) throw new BadReply(`${spec.providerName} sent an empty reply`, 2);
+    return reply;
   }
 }

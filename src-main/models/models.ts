@@ -3,7 +3,6 @@ import { owned } from "#main/async/owned";
 import type { ModelInfo } from "#shared/features/models";
 import type { Settings } from "#shared/settings";
 import { catalogued, lookUp, pricingFrom } from "./catalogue";
-import { discover, Unreachable } from "./discovery";
 import { Endpoint } from "./endpoint";
 import { findKey, variableNamedBy } from "./keys";
 import type { Model } from "./model";
@@ -11,7 +10,7 @@ import { type CustomProviders, type ModelFields, ModelsFile } from "./models-fil
 import { type Provider, providersOf } from "./registry";
 import { streamWithRetries } from "./retries";
 import { choiceOf } from "./selector";
-import { serverOf } from "./server";
+import { serverOf, Unreachable } from "./server";
 
 const assumedWindow = 128_000;
 
@@ -193,6 +192,7 @@ export class Models {
   }
 
   async #discover(provider: Provider) {
+    const { discover } = await import("./discovery");
     return discover(this.#app, await serverOf(this.#app, provider, (await findKey(this.#app, provider))?.key));
   }
 }

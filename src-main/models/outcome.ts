@@ -4,7 +4,7 @@ import type { Usage } from "#shared/content";
 import { totalTokens } from "#shared/usage";
 import type { Draft } from "./draft";
 import { BadReply } from "./failures";
-import type { Reply } from "./model";
+import type { ModelRequest, Reply } from "./model";
 import type { ModelSpec } from "./wires/wire";
 
 export type Finish = Extract<LanguageModelV4StreamPart, { type: "finish" }>;
@@ -34,6 +34,12 @@ export function replyFrom(draft: Draft, finish: Finish | undefined, spec: ModelS
     return { stop: "failed", failure: { kind: "overflow", message }, parts: draft.wordsOnly(), usage };
   }
   return { stop: "length", parts: draft.wordsOnly(), usage };
+}
+
+/** A model that is still warming up may write nothing. After a tool's result, one may just have no more to say. */
+export function isNoAnswer({ stop, parts, usage }: Reply, { context }: ModelRequest): boolean {
+  if (stop !== "end" || parts.length > 0 || usage.output > 0) return false;
+  return context.findLast(({ type }) => type !== "note")?.type === "user";
 }
 
 function usageFrom({ inputTokens, outputTokens, raw }: LanguageModelV4Usage, spec: ModelSpec): Usage {

@@ -1,9 +1,11 @@
 import type { App } from "#main/app";
-import { unfitHeader } from "#main/network/http";
+import { send, unfitHeader } from "#main/network/http";
 import { type Api, api } from "#shared/features/models";
 import { configuredValue } from "./keys";
 import type { ModelFields } from "./models-file";
 import type { Provider } from "./registry";
+
+const timeoutMs = 3000;
 
 /** Where requests go, and what they carry to be let in. */
 export interface Server {
@@ -43,3 +45,17 @@ function baseUrlOf(address: string, format: Api, { discovers }: Provider): strin
   if (format === "anthropic-messages") return base.endsWith("/v1") ? base : `${base}/v1`;
   return discovers && new URL(base).pathname === "/" ? `${base}/v1` : base;
 }
+
+const keyHeaders: Partial<Record<Api, (key: string) => Record<string, string>>> = {
+  "anthropic-messages": (key) => ({ "x-api-key": key, "anthropic-version": "2023-06-01" }),
+  "google-generative-ai": (key) => ({ "x-goog-api-key": key }),
+};
+
+/** Asks a server about itself, with its key where its protocol looks for one. */
+export function askServer(app: App, address: string, { api, key, headers }: Server) {
+  const withKey = key && (keyHeaders[api]?.(key) ?? { authorization: `Bearer ${key}` });
+  return send(app, address, { headers: { ...withKey, ...headers }, signal: AbortSignal.timeout(timeoutMs) });
+}
+
+/** The server is down or busy, and may answer later. */
+export class Unreachable extends Error {}

@@ -94,6 +94,7 @@ test.each([
   ],
   [failure(402, "You requested up to 65536 tokens, but can only afford 90"), 1, "out of credit"],
   [failure(400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"), 1, "too long"],
+  [saying(""), 3, "raw sent an empty reply"],
   [failure(500, "Oops"), 7, "raw is having trouble. Try again in a moment. (500: Oops)"],
   ["<!doctype html><title>Sign in</title>", 2, "raw sent something that is not a model's reply"],
   [sse("{garbage"), 2, "raw sent something that is not a model's reply"],
@@ -209,4 +210,14 @@ test.each([
   expect((await wait()).status).toBe("done");
   const found = ({ body }) => JSON.stringify(body.messages).match(/base64|left out/g);
   expect(provider.requests.map(found)).toEqual([["base64"], ["left out"], ["left out", "base64"]]);
+});
+
+test("a model may have nothing to say after a call", async () => {
+  const { script, chat } = await startWith();
+  script(
+    sse(chunk({ tool_calls: [{ id: "c", function: { name: "echo", arguments: "{}" } }] }, "tool_calls")),
+    saying(""),
+  );
+
+  expect((await chat("Go")).info.status).toBe("done");
 });
