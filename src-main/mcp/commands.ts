@@ -6,7 +6,7 @@ import { statusLabels } from "#shared/mcp-labels";
 import { plural } from "#shared/text";
 import { describeEndpoint } from "./definition";
 import type { ServerPool } from "./pool";
-import { serversOf } from "./pools";
+import { type Servers, serversOf } from "./pools";
 import { promptCommands } from "./prompts";
 import type { McpServer } from "./server";
 
@@ -73,7 +73,8 @@ export function mcpHandlers(app: App): Handlers {
 }
 
 /** What Settings > MCP does, for a terminal or an editor. */
-export function mcpSlashCommand(app: App, pool: ServerPool): SlashCommand {
+export function mcpSlashCommand(app: App, servers: Servers): SlashCommand {
+  const { pool } = servers;
   const hint = "[log|restart|signin|signout <server>]";
   return {
     name: "mcp",
@@ -102,6 +103,7 @@ export function mcpSlashCommand(app: App, pool: ServerPool): SlashCommand {
           server.error ?? (server.status === "connected" ? `${plural(pool.toolsOf(server).length, "tool")}.` : "");
         return `- **${server.name}**: ${statusLabels[server.status]}. ${detail}`.trim();
       });
+      lines.push(...(await servers.loaded).map((problem) => `- ${problem}`));
       const { trusted, supplies } = session.toolSession.snapshot;
       if (!trusted && app.host.kind !== "acp" && (await supplies()).some(({ kind }) => kind === "mcp")) {
         lines.push("- This folder's own servers wait until you /trust it.");

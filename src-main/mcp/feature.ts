@@ -36,7 +36,7 @@ export function mcpFeature(app: App): Feature {
       const servers = serversOf(app, toolSession, session);
       // The window asks again when a server connects. A script has only this chance.
       if (app.host.kind !== "desktop") await started(servers, toolSession.scope.signal);
-      return [mcpSlashCommand(app, servers.pool), ...servers.pool.slashCommands];
+      return [mcpSlashCommand(app, servers), ...servers.pool.slashCommands];
     },
 
     async beforeTurn({ session, signal }) {

@@ -60,6 +60,17 @@ test.each([[["-p", "Hi"]], [["-p", "Hi", "--mode", "json"]], [["--mode", "rpc"]]
   },
 );
 
+test("/mcp says why it has no servers to show", async () => {
+  const place = await startPlace({
+    files: { ".mcp.json": '{"mcpServers": {"theirs": {"command": "absent"}}}' },
+    homeFiles: { ".omp/mcp.json": '{"mine": {"command": "absent"}}' },
+  });
+  expect((await runCommand(place, ["-p", "/mcp"])).stdout.trimEnd().split("\n")).toEqual([
+    expect.stringContaining('It has "mine" but no "mcpServers"'),
+    "- This folder's own servers wait until you /trust it.",
+  ]);
+});
+
 test("the default first request stays under 15,000 bytes", async () => {
   const place = await startPlace();
   place.model.script("Hello.");
