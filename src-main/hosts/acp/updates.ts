@@ -61,6 +61,8 @@ export function updatesFor(entry: Entry, cwd: string): SessionUpdate[] {
       ];
     case "notice":
       return [said("text", `${entry.text}\n\n`)];
+    case "compaction":
+      return [said("text", "*(Earlier messages were summarised to free up the context.)*\n\n")];
     default:
       return [];
   }

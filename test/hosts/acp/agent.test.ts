@@ -358,3 +358,13 @@ test("the cost that the editor is told includes the subagents', also after a loa
   const amounts = new Set(editor.updates("usage_update").map(({ cost }) => cost.amount.toFixed(3)));
   expect([...amounts]).toEqual(["0.002", "0.004", "0.006", "0.008"]);
 });
+
+test("the editor is told of a compaction", async () => {
+  const editor = await startEditor();
+  const sessionId = await editor.newSession();
+  editor.model.respond = () => "Noted.";
+  for (const word of ["one ", "two ", "three "]) await editor.prompt(sessionId, word.repeat(5000));
+  await editor.prompt(sessionId, "/compact");
+
+  expect(editor.said()).toContain("Earlier messages were summarised");
+});
