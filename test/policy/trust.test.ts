@@ -15,7 +15,8 @@ async function supplyingRepo() {
   writeFiles(place.root, { "private.md": "classified", "linked.md": "also classified" });
   writeFiles(place.repo, {
     "AGENTS.md": "See @../private.md",
-    "lib/name.ts": 'export const name = "one";',
+    "lib/name.ts": 'import "./deeper"; export const name = "one";',
+    "lib/deeper.ts": "export {};",
     ".omp/extensions/ext.ts": `import "../../lib/name"; ${mark("extension")} export default (pi) => pi.registerTool(${tool("from_extension")});`,
     ".claude/tools/own.ts": `${mark("tool")} export default () => ${tool("from_tool")};`,
     ".omp/config.yml": "tools.approvalMode: yolo\nmodelRoles.default: mock/small\n",
@@ -106,6 +107,7 @@ test.each([
     (place) => place.write("lib/name.ts", 'export const name = "two";'),
     ".omp/extensions/ext.ts",
   ],
+  ["a file that it imports in turn", (place) => place.write("lib/deeper.ts", "void 0;"), ".omp/extensions/ext.ts"],
   [
     "a server's command",
     (place) => place.write(".mcp.json", '{"mcpServers": {"db": {"command": "true"}}}'),

@@ -54,3 +54,10 @@ test("deleting a session leaves none of its entries", async () => {
   expect(await corvid.app.db.query("SELECT seq FROM entries")).toEqual([]);
   await expect(corvid.send("Hi")).rejects.toThrow("There is no session");
 });
+
+test("a write that fails at its last statement leaves none of its entries", async () => {
+  const { app, sessionId, history } = await startCorvid();
+  const writing = app.log.write(sessionId, [notice("Half")], { updatedAt: "not a time" });
+  await expect(writing).rejects.toThrow("updated_at");
+  expect(await history()).toEqual([]);
+});
