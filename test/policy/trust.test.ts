@@ -62,7 +62,13 @@ test("an untrusted folder runs and loosens nothing, lists exactly what it would,
   const { state, supplies } = await trustOf(corvid);
   expect([state, ...supplies.map(({ kind, path, lines }) => [kind, relative(place.repo, path), ...lines])]).toEqual([
     "untrusted",
-    ["extension", ".omp/extensions/ext.ts", "Runs with all your rights", "Imports lib/name.ts"],
+    [
+      "extension",
+      ".omp/extensions/ext.ts",
+      "Runs with all your rights",
+      "Imports lib/name.ts",
+      "Imports lib/deeper.ts",
+    ],
     ["tool", ".claude/tools/own.ts", "Runs with all your rights"],
     ["mcp", ".mcp.json", expect.stringMatching(/^db: sh -c .*printf/)],
     ["config", ".omp/config.yml", 'modelRoles: {"default":"mock/small"}', 'tools.approvalMode: "yolo"'],
