@@ -1,5 +1,6 @@
 import { CircleStop, Play, RotateCcw, X } from "lucide-react";
-import { memo, useState } from "react";
+import { memo } from "react";
+import { create } from "zustand";
 import { agentAddress, shortName } from "#shared/agent-ids";
 import type { SessionInfo } from "#shared/sessions";
 import { isBusy } from "#shared/view";
@@ -93,8 +94,13 @@ function Assignment({ info: { agent, model }, task }: { info: SessionInfo; task:
   );
 }
 
+/** Unsent words by subagent, so that a look at another one loses nothing. */
+const useSteering = create<Record<string, string | undefined>>(() => ({}));
+
 function SteerBox({ info }: { info: SessionInfo }) {
-  const [text, setText] = useState("");
+  const text = useSteering((texts) => texts[info.id] ?? "");
+  const setText = (change: (typed: string) => string) =>
+    useSteering.setState((texts) => ({ [info.id]: change(texts[info.id] ?? "") }));
   const [sending, attempt] = useAttempt();
   const [verb, label] = isBusy(info) ? ["Steer", "Steer this agent"] : ["Ask", "Ask this agent a follow-up"];
 
@@ -120,7 +126,7 @@ function SteerBox({ info }: { info: SessionInfo }) {
         aria-label={label}
         placeholder={`${label}…`}
         value={text}
-        onChange={(event) => setText(event.target.value)}
+        onChange={(event) => setText(() => event.target.value)}
         onKeyDown={(event) => {
           if (event.key !== "Enter" || event.shiftKey || isComposing(event.nativeEvent)) return;
           event.preventDefault();

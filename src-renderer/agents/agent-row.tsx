@@ -4,7 +4,6 @@ import { memo } from "react";
 import { shortName } from "#shared/agent-ids";
 import { formatCost, formatDuration, formatTokens } from "../ui/format";
 import { StatusIcon } from "../ui/status";
-import { Tail } from "../ui/tail";
 import { activityOf, modelName, type Row, stretchesOf, timeSpent } from "./rows";
 import { selectAgent } from "./selection";
 import { type Span, TimelineBar } from "./timeline";
@@ -63,7 +62,7 @@ export const AgentRow = memo(function AgentRow(props: AgentRowProps) {
           <span className={clsx("min-w-0 flex-1 truncate", info.error ? "text-danger" : "text-muted")}>
             {activityOf(info)}
           </span>
-          <Tail text={modelName(info.model)} className="max-w-1/3 text-faint" />
+          <span className="max-w-2/5 truncate text-faint @max-sm:hidden">{modelName(info.model)}</span>
         </div>
       )}
     </div>

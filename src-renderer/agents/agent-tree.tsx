@@ -73,7 +73,7 @@ export const AgentTree = memo(function AgentTree({ rootId, agents, filter, timel
         keepMounted={index >= 0 ? [index] : undefined}
         handle={list}
         // On a layer of its own, a scroll moves the rows without painting them again.
-        className={clsx("pb-1.5 will-change-scroll", index >= 0 && "group outline-none")}
+        className={clsx("py-1 will-change-scroll", index >= 0 && "group outline-none")}
       >
         {(row) => (
           <AgentRow

@@ -80,7 +80,7 @@ function Totals({ agents }: { agents: SessionInfo[] }) {
   const failed = agents.filter(({ status }) => status === "failed").length;
   const counts = [plural(agents.length, "subagent"), busy > 0 && `${busy} at work`, failed > 0 && `${failed} failed`];
   return (
-    <div className="flex justify-between gap-3 px-3.5 py-1.5 text-sm text-faint tabular-nums">
+    <div className="flex justify-between gap-3 border-b px-3.5 py-1.5 text-sm text-faint tabular-nums">
       <span className="truncate">{counts.filter(Boolean).join(" · ")}</span>
       <span className="shrink-0">
         {formatTokens(totalTokens(usage))} tokens{usage.cost > 0 && ` · ${formatCost(usage.cost)}`}

@@ -19,8 +19,8 @@ export function spanOf(agents: SessionInfo[], now: number): Span {
 }
 
 const fills: Partial<Record<SessionStatus, string>> = {
-  running: "bg-accent-solid",
-  done: "bg-accent-solid/55",
+  running: "bg-accent",
+  done: "bg-accent/55",
   failed: "bg-danger",
   needsYou: "bg-warning",
   interrupted: "bg-warning/60",
@@ -54,10 +54,10 @@ export function TimelineBar({ info, from, to }: { info: SessionInfo } & Span) {
 
 export function TimelineAxis({ from, to }: Span) {
   return (
-    <div className="flex items-center justify-between px-3.5 pb-1 text-xs text-faint tabular-nums">
+    <div className="flex items-center justify-between px-3.5 pt-1.5 text-xs text-faint tabular-nums">
       <span>0s</span>
       <span className="flex items-center gap-1.5">
-        <span className="h-1.5 w-4 rounded-sm bg-accent-solid" /> Ran
+        <span className="h-1.5 w-4 rounded-sm bg-accent" /> Ran
         <span className={clsx("ml-2 h-1.5 w-4 rounded-sm", waiting)} /> Waited
       </span>
       <span>{formatDuration(to - from)}</span>

@@ -10,10 +10,11 @@ import { Progress } from "../ui/progress";
 
 const nearlyFull = 0.8;
 
+/** Without its figure it would pass for a spinner, so a narrow composer keeps the figure instead. */
 function Ring({ share }: { share: number }) {
   const circle = { cx: 7, cy: 7, r: 5.5, pathLength: 1, fill: "none", strokeWidth: 2 };
   return (
-    <svg viewBox="0 0 14 14" aria-hidden className="size-3.5 -rotate-90">
+    <svg viewBox="0 0 14 14" aria-hidden className="size-3.5 -rotate-90 @max-md/composer:hidden">
       <circle {...circle} className="stroke-line-strong" />
       <circle
         {...circle}
@@ -55,11 +56,11 @@ export function Meter({ sessionId }: { sessionId: string }) {
       size="sm"
       variant="ghost"
       title={`${percent} of the context · ${spent}`}
-      className="gap-1.5 font-normal tabular-nums @max-md/composer:icon-only"
+      className="gap-1.5 font-normal tabular-nums @max-md/composer:px-1"
     >
       <Ring share={share} />
       <span className="sr-only">Usage: </span>
-      <span>{percent}</span>
+      <span className={clsx(share >= nearlyFull && "text-warning")}>{percent}</span>
       <span className="sr-only"> of the context </span>
       <span className="-ml-0.5 text-faint @max-xl/composer:hidden">· {spent}</span>
     </Button>

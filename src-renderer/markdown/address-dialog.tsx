@@ -14,7 +14,7 @@ export default function AddressDialog({
 }) {
   const contents = useQuery("url.read", { sessionId, url });
   return (
-    <Dialog title={url} size="lg" flush onClose={onClose}>
+    <Dialog title={url} description="As the model reads it." size="lg" flush onClose={onClose}>
       <Loaded query={contents}>
         {(text) => (
           <VirtualList items={text.split("\n")} tabIndex={0} className="px-4 py-3 font-mono text-sm">

@@ -28,7 +28,7 @@ function RenameDialog({ session, onClose }: { session: SessionInfo; onClose: () 
     </>
   );
   return (
-    <Dialog size="sm" title="Rename session" onClose={onClose} footer={buttons}>
+    <Dialog title="Rename session" onClose={onClose} footer={buttons}>
       <form id={form} action={() => attempt(save)}>
         <Input
           aria-label="Title"

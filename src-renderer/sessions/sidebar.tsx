@@ -40,7 +40,7 @@ export function Sidebar() {
         <ActionRow id="search" icon={Search} label="Search" />
       </div>
       <SessionList />
-      <div className="grid grid-cols-1 p-2">
+      <div className="grid grid-cols-1 border-t p-2">
         <ActionRow id="settings" icon={Settings} label="Settings" />
       </div>
     </nav>

@@ -12,7 +12,8 @@ function Greeting({ title, children }: { title: string; children: ReactNode }) {
   return (
     <div className="flex min-h-0 grow basis-0 overflow-y-auto">
       <div className="m-auto flex w-full max-w-xl flex-col items-center gap-3 p-6">
-        <Logo className="size-12" />
+        {/* The outline completes the tile, where the black bird would run into a dark page. */}
+        <Logo className="size-12 rounded-[14px] outline -outline-offset-5 outline-on-accent/15" />
         <h2 className="text-center text-xl font-semibold tracking-tight text-balance wrap-anywhere">{title}</h2>
         {children}
       </div>

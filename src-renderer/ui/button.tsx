@@ -7,7 +7,7 @@ import { Tooltip } from "./tooltip";
 
 const variants = {
   primary: "bg-accent-solid text-on-accent shadow-card outline-offset-1 hover:brightness-110",
-  secondary: "border border-line-strong bg-raised shadow-card hover:bg-inset",
+  secondary: "border border-line-strong bg-raised text-ink shadow-card hover:bg-inset",
   ghost:
     "text-muted hover:bg-hover hover:text-ink aria-pressed:bg-accent/12 aria-pressed:text-accent data-popup-open:bg-selected",
   danger: "border border-danger/30 bg-danger/8 text-danger hover:bg-danger/15",

@@ -129,7 +129,7 @@ export function Picker<Item>({
           className="min-w-0 grow outline-none"
         />
       </div>
-      <ChoiceList label={label} choices={choices} groupOf={groupOf} className="max-h-96">
+      <ChoiceList label={label} choices={choices} groupOf={groupOf} className="max-h-112">
         {children}
       </ChoiceList>
       {items.length === 0 && (

@@ -46,7 +46,7 @@ export function Select<Value extends string>(props: SelectProps<Value>) {
         <Base.Positioner alignItemWithTrigger={false} align="start" sideOffset={4} className="z-40">
           <Base.Popup
             aria-label={label}
-            className="popup max-h-[min(24rem,var(--available-height))] max-w-sm min-w-(--anchor-width) overflow-y-auto p-1"
+            className="popup max-h-[min(24rem,var(--available-height))] max-w-md min-w-(--anchor-width) overflow-y-auto p-1"
           >
             {options.map((option) => (
               <Base.Item key={option.value} value={option.value} disabled={option.disabled} className="popup-item">

@@ -96,7 +96,8 @@ test("a three-level tree is steered, survives a restart and can be browsed", asy
     .toBe("agent://Audit/Trace/Callers");
 
   await callers().getByRole("textbox", { name: "Ask this agent a follow-up" }).fill("Which file decides it?");
-  await page.keyboard.press("Enter");
+  for (const name of ["Docs", "Callers"]) await node(name).click();
+  await callers().getByRole("textbox", { name: "Ask this agent a follow-up" }).press("Enter");
   await expect(callers()).toContainText("decides it.");
 
   await node("Trace").click();

@@ -60,7 +60,7 @@ test("sessions in several repos run at once, and are managed from the keyboard",
 
   await test.step("the palette finds old sessions and runs commands", async () => {
     await page.keyboard.press("ControlOrMeta+k");
-    await expect(page.getByRole("option", { name: /^New session/ })).toBeVisible();
+    await expect(page.getByRole("option", { name: "New session in a worktree" })).toBeVisible();
     await corvid.screenshot("palette");
     await expectAccessible(page);
     await page.keyboard.type("work 39");

@@ -1,4 +1,4 @@
-import { delimiter, resolve } from "node:path";
+import { delimiter, join, resolve } from "node:path";
 import { everything } from "../mcp/support/entries.ts";
 import { expect, test } from "../support/desktop.ts";
 import { call, calls, gate, never } from "../support/model.ts";
@@ -95,8 +95,7 @@ test("every tool, closed and open", async ({ launch }) => {
     config: { "tools.approvalMode": "yolo", memory: { backend: "local", embeddings: false } },
     homeFiles: { ".omp/mcp.json": JSON.stringify({ mcpServers: { tracker: everything } }) },
   });
-  await corvid.send("/trust");
-  await expect(chat(corvid)).toContainText(/trust/i);
+  await corvid.call("trust.set", { folder: join(corvid.root, "storefront"), trusted: true });
   corvid.model.script(
     {
       text: "I'll reproduce it first.",
@@ -126,6 +125,8 @@ test("every tool, closed and open", async ({ launch }) => {
   );
   await corvid.send("Orders with several of one item are undercharged. Fix the total.");
   await corvid.page.getByRole("radio", { name: "No, leave them" }).click();
+  await corvid.send("Keep the rounding as it is");
+  await expect(corvid.page.getByRole("list", { name: "Queued" })).toBeVisible();
   await button(corvid, "Answer").click();
   await expect(chat(corvid)).toContainText("The total now counts");
   await corvid.screenshot("tools-closed");

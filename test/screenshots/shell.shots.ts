@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "../support/desktop.ts";
-import { call, never } from "../support/model.ts";
+import { call, gate, never } from "../support/model.ts";
 import { writeFiles } from "../support/place.ts";
 import { button, chat, composer, sessionLink, storeSessions } from "../support/window.ts";
 import { openStorefront, picture } from "./storefront.ts";
@@ -59,12 +59,17 @@ test("the sidebar, its menus and the palette", async ({ launch }) => {
   for (const [prompt, reply] of Object.entries(work)) await start(prompt, reply);
   await addFolder("internal-developer-platform-documentation");
   await addFolder("website");
-  await start("Make the footer readable on phones", "Done.");
+  const unread = gate();
+  await start("Make the footer readable on phones", { text: ["Done.", unread] });
   await corvid.page.keyboard.press("ControlOrMeta+k");
   await corvid.page.getByRole("combobox", { name: "Commands and sessions" }).fill("Tidy the README");
   await corvid.page.getByRole("option").first().click();
   await sessionLink(corvid, "Move the session store").click();
+  unread.open();
+  await expect(sessionLink(corvid, "Unread")).toBeVisible();
   await corvid.screenshot("sidebar-full");
+  await button(corvid, "repo").click();
+  await corvid.screenshot("sidebar-statuses");
 
   const popup = (name, open) =>
     corvid.screenshot(name, async () => {
@@ -136,7 +141,7 @@ test("the terminal", async ({ launch }) => {
   }
   await expect(screen).toContainText("storefront $");
   await page.keyboard.type(
-    "for n in 3{0..7} 9{0..7}; do printf '\\e[%smcolour ' $n; done; echo; git --no-pager log -p --oneline -- src/cart.js\n",
+    "seq 60; for n in 3{0..7} 9{0..7}; do printf '\\e[%smcolour ' $n; done; echo; git --no-pager log -p --oneline -- src/cart.js\n",
   );
   await expect(screen).toContainText("Math.round");
   await corvid.screenshot("terminal-selection", async () => {
