@@ -54,7 +54,7 @@ function viewOf(name: string): ToolView {
 /** A narrow chat has better uses for the room. A call that was refused took no time. */
 function Took({ ms }: { ms: number | undefined }) {
   return (
-    <span className="min-w-10.5 shrink-0 text-right @max-md/chat:hidden">
+    <span className="min-w-10.5 shrink-0 text-right @max-[25rem]/chat:hidden">
       {ms !== undefined && formatDuration(Math.max(1, ms))}
     </span>
   );
@@ -154,7 +154,7 @@ function Reads({ steps }: { steps: Step[] }) {
       <Line icon={BookOpen} verb="Explore" aside={aside} open={open} onToggle={toggle}>
         <span className="shrink-0">{counts.filter(Boolean).join(", ")}</span>
         {!open && (
-          <span className="truncate font-mono text-sm @max-md/chat:hidden">{paths.map(baseName).join(", ")}</span>
+          <span className="truncate font-mono text-sm @max-[25rem]/chat:hidden">{paths.map(baseName).join(", ")}</span>
         )}
       </Line>
       {open && (

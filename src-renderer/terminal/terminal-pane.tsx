@@ -127,7 +127,7 @@ function SendSelection(props: ScreenProps) {
         size="sm"
         icon={MessageSquareQuote}
         onClick={() => sendSelection(props)}
-        className="absolute right-4 bottom-3 shadow-popup"
+        className="absolute top-2 right-4 shadow-popup"
       >
         Send selection to chat
       </Button>

@@ -15,7 +15,7 @@ const facts = [
   { text: "Prices are whole cents. Round a total once, after the discount.", topic: "Money", standing: true },
 ];
 
-const request = "Orders with several of one item are undercharged. Fix the total, then check what depends on it.";
+const request = "Orders with several of one item are undercharged. Fix the total, then check its callers.";
 const tasks = {
   audit: "Check everything that calls total()",
   invoices: "Trace totals through invoicing",
