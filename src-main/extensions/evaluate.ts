@@ -57,7 +57,9 @@ async function evaluate(app: App, { real, code }: CodeModule): Promise<(api: unk
     virtualModules,
   });
   // The text that was fingerprinted for trust is what runs, whatever the file holds by now.
-  const exported: unknown = await cutOffIfStuck(() => jiti.evalModule(code, { filename: real, async: true, forceTranspile: true }));
+  const exported: unknown = await cutOffIfStuck(() =>
+    jiti.evalModule(code, { filename: real, async: true, forceTranspile: true }),
+  );
   const factory = isMap(exported) ? exported.default : exported;
   if (typeof factory !== "function") throw new Error("Its default export must be a function.");
   return (api) => cutOffIfStuck((): unknown => factory(api));
