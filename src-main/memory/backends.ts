@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { App } from "#main/app";
 import type { Scope } from "#main/async/scope";
 import { redact } from "#main/diagnostics/redact";
 import { PathWatcher } from "#main/files/path-watcher";
 import { trustedFingerprints } from "#main/policy/trusted-folders";
-import { takeSnapshot } from "#main/workspace/snapshot";
+import { configFiles, takeSnapshot } from "#main/workspace/snapshot";
 import type { ToolSession } from "#main/workspace/tool-session";
 import type { Destination } from "#shared/features/memory";
 import { limits } from "#shared/limits";
@@ -54,6 +55,12 @@ export class Backends {
       recall: (query, ...rest) => backend.recall(clean(query), ...rest),
       reflect: (query, signal) => backend.reflect(clean(query), signal),
     };
+  }
+
+  /** Whether a write may be left from a run with `--trust`, whose repo settings this run has no leave to read. */
+  async lacksSettings(cwd: string, folder = cwd): Promise<boolean> {
+    if (this.#toolSessions.has(cwd) || !configFiles.some((file) => existsSync(join(folder, file)))) return false;
+    return !(await trustedFingerprints(this.app.db, folder));
   }
 
   #driver(kind: BackendKind): Promise<Driver> {

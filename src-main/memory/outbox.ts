@@ -218,6 +218,7 @@ export class Outbox {
       await this.discard(row.id);
       return "settled";
     }
+    if (isExtraction(row) && (await this.backends.lacksSettings(row.cwd, session?.folder))) return "blocked";
     const payload = await this.#claim(row);
     if (!payload) return "blocked";
     const { signal } = this.scope;
@@ -276,7 +277,7 @@ export class Outbox {
   }
 }
 
-function isExtraction({ destination, kind }: Lane): boolean {
+function isExtraction({ destination, kind }: Lane | Row): boolean {
   return kind === "turns" && isOnThisComputer(JSON.parse(destination));
 }
 

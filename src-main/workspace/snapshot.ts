@@ -27,7 +27,7 @@ export interface Snapshot {
   cache: FileCache;
 }
 
-const configFiles = [".omp/settings.json", ".omp/config.yml"];
+export const configFiles = [".omp/settings.json", ".omp/config.yml"];
 
 /** Looks at a folder, reading only what has changed since `before`. Runs nothing that the folder supplies. */
 export async function takeSnapshot(

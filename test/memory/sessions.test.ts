@@ -141,6 +141,22 @@ test("turns left for the next start are read by the model that their repo chose,
   await expect.poll(() => corvid.extractions().map(({ body }) => body.model)).toEqual(["small"]);
 });
 
+test("turns left by a run with --trust wait for their repo, rather than go to the user's own model", async () => {
+  const files = { ".omp/config.yml": "modelRoles:\n  smol: mock/small\n" };
+  const corvid = await startLocal({ files, flags: { trust: true } });
+  await corvid.chat("private words");
+  await corvid.core.close();
+
+  const elsewhere = await startCorvid({ place: corvid.place, session: { folder: anotherRepo(corvid, "other") } });
+  await elsewhere.chat("/memory enqueue");
+  await elsewhere.core.close();
+  expect(corvid.extractions()).toEqual([]);
+
+  const again = await startCorvid({ place: corvid.place, flags: { trust: true } });
+  await again.chat("/memory enqueue");
+  expect(corvid.extractions().map(({ body }) => body.model)).toEqual(["small"]);
+});
+
 describe("what is never retained", () => {
   test("a session marked don't remember, including its turns from before the mark", async () => {
     const corvid = await startLocal();

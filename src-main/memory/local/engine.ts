@@ -7,11 +7,14 @@ import workerPath from "./store.worker?modulePath";
 
 const announceMs = 500;
 
+const startStore = () =>
+  new WorkerCalls<StoreWorker>(workerPath, { execArgv: ["--disable-warning=ExperimentalWarning"] });
+
 /** The two workers that every project's local memory shares, and the indexing that passes between them. */
 export class Engine {
-  readonly store = new WorkerCalls<StoreWorker>(workerPath, { execArgv: ["--disable-warning=ExperimentalWarning"] });
   readonly embedder: Embedder;
   readonly #indexing = new Map<string, Promise<void>>();
+  #store = startStore();
   #announcement: NodeJS.Timeout | undefined;
 
   constructor(
@@ -19,8 +22,14 @@ export class Engine {
     private readonly scope: Scope,
   ) {
     this.embedder = new Embedder(app, scope, () => this.#announceSoon());
-    scope.defer(() => this.store.close());
+    scope.defer(() => this.#store.close());
     scope.defer(() => clearTimeout(this.#announcement));
+  }
+
+  /** A worker that has crashed is replaced. */
+  get store(): WorkerCalls<StoreWorker> {
+    if (this.#store.ended && !this.scope.signal.aborted) this.#store = startStore();
+    return this.#store;
   }
 
   /** Returns when every memory in `dir` is embedded, or the model has turned out to be unavailable. Never throws. */
