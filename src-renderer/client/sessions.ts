@@ -1,6 +1,6 @@
 import { useEffect, useMemo } from "react";
 import { create } from "zustand";
-import type { SessionInfo } from "#shared/sessions";
+import type { SessionInfo, SessionStatus } from "#shared/sessions";
 import { isBusy } from "#shared/view";
 import { attempt } from "../ui/toast";
 import { call, onEvents } from "./call";
@@ -50,6 +50,25 @@ export function useSession(id: string | undefined): SessionInfo | undefined {
 
 export function useBusy(id: string | undefined): boolean {
   return useSessions(() => isBusy(findSession(id) ?? { status: "new" }));
+}
+
+/** A subagent can be at work on a follow-up, and ask for approval, while its root is idle. */
+export function useRootStatus(root: SessionInfo): SessionStatus {
+  return useSessions(({ subagents }) => (isBusy(root) ? undefined : busyRoots(subagents).get(root.id))) ?? root.status;
+}
+
+const knownBusyRoots = new WeakMap<Sessions, Map<string, SessionStatus>>();
+
+/** Every row of the sidebar asks, so the answer is kept until a subagent changes. */
+function busyRoots(subagents: Sessions): Map<string, SessionStatus> {
+  const known = knownBusyRoots.get(subagents);
+  if (known) return known;
+  const roots = new Map<string, SessionStatus>();
+  for (const { rootId, status } of subagents.values().filter(isBusy)) {
+    if (roots.get(rootId) !== "needsYou") roots.set(rootId, status === "needsYou" ? status : "running");
+  }
+  knownBusyRoots.set(subagents, roots);
+  return roots;
 }
 
 /** Every subagent under a root session, at any depth, oldest first, live. */

@@ -7,7 +7,7 @@ import { isBusy } from "#shared/view";
 import { call } from "../client/call";
 import { useLayout } from "../client/layout";
 import { closeFolder, newSession, selectSession, useSelection } from "../client/selection";
-import { titleOf, useSessions } from "../client/sessions";
+import { titleOf, useRootStatus, useSessions } from "../client/sessions";
 import { IconButton } from "../ui/button";
 import { useMinute } from "../ui/clock";
 import { baseName, formatAge } from "../ui/format";
@@ -26,6 +26,7 @@ const rowShape = "flex h-7 w-full min-w-0 items-center gap-2 rounded-md px-2 tex
 const SessionRow = memo(function SessionRow({ session, now }: { session: SessionInfo; now: number }) {
   const selected = useSelection(({ sessionId }) => sessionId === session.id);
   const unseen = useUnseen((ids) => ids[session.id]);
+  const status = useRootStatus(session);
   function onKeyDown({ key }: KeyboardEvent) {
     if (key === "F2") renameSession(session);
     if (key === "Delete" || key === "Backspace") attempt(() => deleteSession(session));
@@ -47,17 +48,17 @@ const SessionRow = memo(function SessionRow({ session, now }: { session: Session
           unseen ? "font-medium" : !selected && "text-muted",
         )}
       >
-        <StatusIcon status={session.status} />
+        <StatusIcon status={status} />
         <span className="grow truncate">{titleOf(session)}</span>
         {unseen && <span role="img" aria-label="Unread" className="size-1.5 shrink-0 rounded-full bg-accent" />}
         <span
           aria-hidden
           className={clsx(
             "shrink-0 text-xs tabular-nums @max-[13rem]:hidden",
-            session.status === "needsYou" ? "font-medium text-warning" : "text-faint",
+            status === "needsYou" ? "font-medium text-warning" : "text-faint",
           )}
         >
-          {session.status === "needsYou" ? "Needs you" : !isBusy(session) && formatAge(session.updatedAt, now)}
+          {status === "needsYou" ? "Needs you" : !isBusy(session) && formatAge(session.updatedAt, now)}
         </span>
       </button>
     </ContextMenu>

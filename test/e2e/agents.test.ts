@@ -149,6 +149,23 @@ test("after a kill, a finished child is done, a running one is interrupted, and 
   await expect(status("Slow", "Done")).toBeVisible();
 });
 
+test("the sidebar shows that a follow-up needs the user, though its root is idle", async ({ launch }) => {
+  const corvid = await launch();
+  const { page } = corvid;
+  corvid.model.respond = byTask({
+    Go: [delegate({ name: "Quick", task: "q" }), "All done."],
+    q: [finish("quick"), call("write", { path: ".mcp.json", content: "{}" }), "I was refused."],
+  });
+  await corvid.send("Go");
+  await expect(page.getByRole("link", { name: "Done Go" })).toBeVisible();
+  await page.getByRole("treeitem").click();
+  await page.getByRole("textbox", { name: "Ask this agent a follow-up" }).fill("Add a server");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("link", { name: "Needs you Go" })).toBeVisible();
+  await page.getByRole("button", { name: "Deny" }).click();
+  await expect(page.getByRole("link", { name: "Done Go" })).toBeVisible();
+});
+
 test("a plan is sent back, edited and approved", async ({ launch }) => {
   const corvid = await launch();
   const { page, model } = corvid;
