@@ -59,7 +59,12 @@ export class Recorder {
   /** Copies a folder before any command needs that. */
   async copyAhead(root: string, folder: string, repo: Repo): Promise<void> {
     await this.catchUp(() => false);
-    await this.#snapshot(this.#useSnapshot(folder, repo, root)).scan();
+    try {
+      await this.#snapshot(this.#useSnapshot(folder, repo, root)).scan();
+    } catch (error) {
+      if (!(error instanceof TooLarge)) throw error;
+      this.#tooLarge.set(folder, error.message);
+    }
   }
 
   leftToCopy(folder: string): number {

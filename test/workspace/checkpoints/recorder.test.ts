@@ -80,6 +80,17 @@ test("a save made during a slow copy is saved too, and not blamed on the command
   expect(planned()).toEqual([]);
 });
 
+test("an edit that is half done when another session's command ends is not blamed on that command", async () => {
+  const { recorder, begin, write, repo, planned } = await startRecorder({ "a.txt": "a\n" });
+  const command = await begin();
+  const other = { root: "other", seq: 1, session: "other", agent: "", action: "edit" };
+  const edit = await recorder.beginEdit(other, [join(repo, "a.txt")]);
+  write("a.txt", "theirs\n");
+  await recorder.end(command);
+  await recorder.end(edit);
+  expect([planned(), planned({ root: "other" })]).toEqual([[], ["restore a.txt"]]);
+});
+
 test("a large folder is read by other threads, and a file saved after they read it is read again", async () => {
   const large = Object.fromEntries(["c", "d", "e"].map((name) => [name, name.repeat(5 * 2 ** 20)]));
   const files = { a: "a\n", b: "b\n", ...large, empty: "" };
