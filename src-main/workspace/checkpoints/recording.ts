@@ -93,9 +93,11 @@ async function recordCommand(
     : { targets: [], complete: false };
   if (footprint.complete && footprint.targets.length === 0) return run();
 
+  // The worker starts while git is asked.
+  const worker = checkpoints(app);
   const [actor, repo] = await Promise.all([actorOf(session, command ?? call.tool.name), repoOf(app, session)]);
   if (session.cwd === session.root.cwd) recordingOf(session.root).copied = true;
-  const beginning = checkpoints(app).call("beginCommand", actor, { folder: session.cwd, repo, footprint });
+  const beginning = worker.call("beginCommand", actor, { folder: session.cwd, repo, footprint });
   // The first copy of a large repo takes a while. The user is told, and Stop does not wait for it.
   const waited = new AbortController();
   void explainWait(app, call, waited.signal).catch(() => {});
