@@ -48,6 +48,8 @@ export class WorkerCalls<Api extends Methods<Api>> {
 
   /** Ends the thread, even in the middle of a call. */
   async close(): Promise<void> {
+    // A late reply would let go of the thread, and the process could exit with this still waiting.
+    this.#worker.removeAllListeners("message");
     await this.#worker.terminate();
   }
 
