@@ -1,6 +1,6 @@
-import { realpath } from "node:fs/promises";
 import type { App } from "#main/app";
 import type { Feature } from "#main/feature";
+import { realFolder } from "#main/files/real-folder";
 import { readAddress } from "#main/tools/urls";
 import type { CorvidEvent, SessionView } from "#shared/events";
 import { slashCommandInfo } from "#shared/features/sessions";
@@ -16,7 +16,7 @@ export function sessionCommandsFeature(app: App): Feature {
     commands: {
       "session.create": async (options) => (await sessions.create(options)).info,
       "session.list": async ({ folder, ...range }) =>
-        log.roots({ ...range, folder: folder && (await realpath(folder).catch(() => folder)) }),
+        log.roots({ ...range, folder: folder && (await realFolder(folder).catch(() => folder)) }),
       "session.get": ({ sessionId }) => log.info(sessionId),
       "session.tree": ({ sessionId }) => log.subagents(sessionId),
       "session.subscribe": ({ sessionId }, client) => subscribe(app, sessionId, client),

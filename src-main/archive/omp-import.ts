@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
-import { glob, realpath } from "node:fs/promises";
+import { glob } from "node:fs/promises";
 import { join } from "node:path";
 import { headline, infoChanges, newSessionInfo } from "#main/agent/session-info";
 import type { App } from "#main/app";
+import { realFolder } from "#main/files/real-folder";
 import type { ImportReport, OmpSessionFile } from "#shared/features/archive";
 import type { SessionInfo } from "#shared/sessions";
 import { messageOf, plural } from "#shared/text";
@@ -70,7 +71,7 @@ async function importOne(
   }
 
   const id = idFor(session.id);
-  const folder = await realpath(session.cwd).catch(() => fallbackFolder ?? session.cwd);
+  const folder = await realFolder(session.cwd).catch(() => fallbackFolder ?? session.cwd);
   const title = session.title && headline(session.title);
   const fresh = newSessionInfo({ id, rootId: id, folder, title, createdAt: session.createdAt });
   const info = { ...fresh, ...infoChanges(fresh, entries), updatedAt: last.at, endedAt: last.at };

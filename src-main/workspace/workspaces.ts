@@ -1,6 +1,7 @@
-import { realpath, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import { goneAdvice } from "#main/agent/folder";
 import type { App } from "#main/app";
+import { realFolder } from "#main/files/real-folder";
 import { isInside } from "#main/paths";
 import type { Settings } from "#shared/settings";
 import { ToolSession } from "./tool-session";
@@ -12,7 +13,7 @@ export class Workspaces {
   constructor(private readonly app: App) {}
 
   async open(folder: string): Promise<ToolSession> {
-    const real = await realpath(folder).catch(() => undefined);
+    const real = await realFolder(folder).catch(() => undefined);
     if (!real || !(await stat(real)).isDirectory()) {
       throw new Error(`There is no folder at ${folder}. ${goneAdvice}`);
     }

@@ -1,7 +1,7 @@
-import { realpath } from "node:fs/promises";
 import { isAbsolute } from "node:path";
 import * as acp from "@agentclientprotocol/sdk";
 import type { Core } from "#main/core";
+import { realFolder } from "#main/files/real-folder";
 import { version } from "#main/version";
 import type { SessionOptions } from "#shared/sessions";
 import { messageOf } from "#shared/text";
@@ -39,7 +39,7 @@ export async function serveAcp(core: Core, stream: acp.Stream, options: SessionO
 
   /** Opens a stored session afresh, since the editor may have brought other servers this time. */
   async function reopen(client: acp.AgentContext, { sessionId, cwd, mcpServers }: acp.ResumeSessionRequest) {
-    const folder = await realpath(absolute(cwd)).catch(() => cwd);
+    const folder = await realFolder(absolute(cwd)).catch(() => cwd);
     const servers = serversFrom(mcpServers);
     const info = await app.log.info(sessionId).catch(() => undefined);
     if (!info || info.parentId) throw acp.RequestError.sessionNotFound(sessionId);

@@ -1,5 +1,6 @@
-import { realpath, stat } from "node:fs/promises";
+import { stat } from "node:fs/promises";
 import type { BrowserWindow } from "electron";
+import { realFolder } from "#main/files/real-folder";
 import type { SavedState } from "./saved-state";
 import { tell } from "./window";
 
@@ -19,7 +20,7 @@ export class Folders {
   async add(path: string): Promise<string> {
     const stats = await stat(path).catch(() => undefined);
     if (!stats?.isDirectory()) throw new Error(`There is no folder at ${path}. Check the path, or choose another.`);
-    const folder = await realpath(path);
+    const folder = await realFolder(path);
     this.#state.update({ folders: [...new Set([folder, ...this.#state.current.folders])] });
     return folder;
   }
