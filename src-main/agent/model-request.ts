@@ -9,7 +9,7 @@ export async function instructionsOf(session: Session): Promise<Instruction[]> {
   const sections = added.flat();
   return sections.some((section) => section.replacesBase)
     ? sections
-    : [{ source: "Corvid", text: systemPrompt.trim() }, ...sections];
+    : [{ source: "Corvid's own", text: systemPrompt.trim() }, ...sections];
 }
 
 export function modelOf(session: Session): Promise<Model> {

@@ -83,7 +83,9 @@ export async function mergeBack(app: App, session: Session): Promise<MergeResult
     return { ...merge, report: `${merged} ${remains}`.trimEnd() };
   }
   const conflict = `Nothing was merged, because of a conflict${files && ` in ${files}`}. ${merge.reason} The patch is kept at ${patchFile}.`;
-  const remains = session.parent ? await leave(app, session, work, "Its changes are not there.") : "";
+  const remains = session.parent
+    ? await leave(app, session, work, "Its changes are not there.")
+    : "Resolve the conflict in either folder, then merge again.";
   return { outcome: "conflict", files: merge.files, patchFile, report: `${conflict} ${remains}`.trimEnd() };
 }
 

@@ -12,6 +12,7 @@ import { useSettled } from "../ui/settled";
 import { showEntry } from "./show-entry";
 
 const typingPauseMs = 120;
+const hint = "Find messages, commands and tool output, in subagents too.";
 const icons = { user: User, assistant: Bot, toolResult: Wrench, compaction: FoldVertical };
 
 export default function SearchDialog({ folder, onClose }: { folder: string | undefined; onClose: () => void }) {
@@ -32,7 +33,7 @@ export default function SearchDialog({ folder, onClose }: { folder: string | und
   }
 
   const indexing = data !== undefined && data.indexed < 1;
-  const nothing = loading || indexing ? "Searching…" : "No message holds all of these words. Try fewer.";
+  const nothing = loading || indexing ? "Searching…" : "No message matches. Try other words, or fewer.";
   return (
     <QuickDialog label="Search sessions" onClose={onClose}>
       <Picker
@@ -42,7 +43,7 @@ export default function SearchDialog({ folder, onClose }: { folder: string | und
         onQuery={setTyped}
         items={data?.hits ?? []}
         onPick={jump}
-        empty={error ?? (query ? nothing : "Find messages, commands and tool output, in subagents too.")}
+        empty={error ? <span className="text-danger">The search failed. {error}</span> : query ? nothing : hint}
       >
         {(hit) => <Hit {...hit} />}
       </Picker>

@@ -55,7 +55,7 @@ function NoChanges({ period }: { period: Period }) {
     const widen = <Button onClick={() => setPeriod("session")}>Show the whole session</Button>;
     return (
       <Empty icon={FileDiff} title="No changes in this turn" action={widen}>
-        No file has changed since your last message.
+        The agent has changed no file since your last message.
       </Empty>
     );
   }

@@ -23,7 +23,7 @@ export function CommitDialog({ sessionId, onClose }: CommitProps) {
   const query = useQuery("changes.uncommitted", { sessionId });
   if (query.data?.paths.length) return <CommitForm sessionId={sessionId} onClose={onClose} {...query.data} />;
   return (
-    <Dialog title="Commit" onClose={onClose}>
+    <Dialog title="Commit" onClose={onClose} footer={<Button onClick={onClose}>Cancel</Button>}>
       <Loaded query={query} failure="These changes cannot be committed">
         {() => (
           <Empty icon={GitCommitHorizontal} title="Nothing to commit">

@@ -8,13 +8,16 @@ import { baseName, shortPath } from "../ui/format";
 import { Empty, Loaded, type Query } from "../ui/states";
 import { Tail, visible } from "../ui/tail";
 
-/** The name, then its folder, which gives way first when there is no room. */
+/** The name, then its folder, which gives way first, and wraps out of sight rather than show a letter or two. */
 export function FilePath({ path, struck }: { path: string; struck?: boolean }) {
   const name = baseName(path);
   return (
-    <span title={path} className="flex min-w-0 grow items-baseline gap-1.5 text-left">
+    <span title={path} className="flex h-5 min-w-0 grow flex-wrap items-baseline gap-x-1.5 overflow-hidden text-left">
       <span className={clsx("max-w-full shrink-0 truncate", struck && "text-muted line-through")}>{visible(name)}</span>
-      <Tail text={shortPath(path.slice(0, -name.length - 1))} className="text-sm font-normal text-faint" />
+      <Tail
+        text={shortPath(path.slice(0, -name.length - 1))}
+        className="flex-1 basis-10 text-sm font-normal text-faint"
+      />
     </span>
   );
 }

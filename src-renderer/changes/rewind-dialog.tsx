@@ -143,10 +143,10 @@ function PlannedFiles({ files, ...rest }: FilesProps) {
 }
 
 const outcomes: Record<PlannedFile["action"], [label: string, colour: string]> = {
-  restore: ["Restored", "text-muted"],
-  recreate: ["Brought back", "text-success"],
-  delete: ["Deleted", "text-danger"],
-  keep: ["Left as it is", "text-faint"],
+  restore: ["To restore", "text-muted"],
+  recreate: ["To bring back", "text-success"],
+  delete: ["To delete", "text-danger"],
+  keep: ["Stays as it is", "text-faint"],
 };
 
 const resolutions = [

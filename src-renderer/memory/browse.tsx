@@ -1,5 +1,5 @@
 import { Archive, Brain, Plus, SearchX } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import type { Destination } from "#shared/features/memory";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
@@ -23,6 +23,7 @@ export function Browse(bank: Bank) {
   const [typed, setTyped] = useState("");
   const query = useSettled(typed, typingPauseMs);
   const [adding, setAdding] = useState(false);
+  const addButton = useRef<HTMLButtonElement>(null);
   const [retired, setRetired] = useState(false);
 
   return (
@@ -39,18 +40,22 @@ export function Browse(bank: Bank) {
             <IconButton
               icon={Archive}
               label="Show superseded"
-              aria-pressed={retired}
+              aria-pressed={retired && !query}
+              disabled={query !== ""}
               onClick={() => setRetired(!retired)}
             />
           )}
-          <IconButton icon={Plus} label="Add a memory" onClick={() => setAdding(true)} />
+          <IconButton ref={addButton} icon={Plus} label="Add a memory" onClick={() => setAdding(true)} />
         </div>
         {adding && (
           <MemoryEditor
             label="New memory"
             placeholder="A fact that makes sense on its own"
             save={(text) => call("memory.add", { folder: bank.folder, text })}
-            onClose={() => setAdding(false)}
+            onClose={() => {
+              setAdding(false);
+              addButton.current?.focus();
+            }}
           />
         )}
       </div>

@@ -32,10 +32,12 @@ export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
     memories.length > 0 && plural(memories.length, "memory", "memories"),
     mentalModels.length > 0 && plural(mentalModels.length, "mental model"),
   ].filter(Boolean);
+  const doubtful = memories.filter(({ files }) => files?.some(({ changed }) => changed));
+  const corrections = useQuery("memory.corrections", doubtful.length > 0 ? { from } : undefined).data ?? {};
+  const stale = doubtful.filter(({ id }) => !Object.hasOwn(corrections, id)).length;
   if (!error && found.length === 0)
     return <Line icon={Brain} verb="Nothing to recall" aside={<Aside place={from} />} />;
 
-  const stale = memories.filter(({ files }) => files?.some(({ changed }) => changed)).length;
   const aside = (
     <>
       {via === "late" && !error && <span>came late</span>}

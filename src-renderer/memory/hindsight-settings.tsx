@@ -121,7 +121,12 @@ function Connection({ folder }: PanelProps) {
         </Row>
       </Rows>
       {tested?.url === url && (
-        <Callout tone={tested.result === "ok" ? "success" : "error"} title={results[tested.result]}>
+        <Callout
+          tone={tested.result === "ok" ? "success" : "error"}
+          title={
+            tested.result === "wrongToken" && place === "none" ? "The server asks for a token" : results[tested.result]
+          }
+        >
           {tested.message}
         </Callout>
       )}

@@ -20,14 +20,15 @@ interface DetailsProps {
 
 /** Where a memory came from and what it rests on, with the means to correct it. */
 export function MemoryDetails({ folder, from, memory, retired }: DetailsProps) {
-  const [editing, setEditing] = useState(false);
+  // False only once an edit has ended, when its button takes the focus back.
+  const [editing, setEditing] = useState<boolean>();
   const [busy, run] = useAttempt();
   const edit = (text: string) => call("memory.edit", { folder, from, memory, text });
 
   async function forget() {
     const message = memoryBackends[from.backend].afterForget;
     const confirmed = await confirm({ title: "Forget this memory?", message, action: "Forget", danger: true });
-    if (confirmed) await call("memory.forget", { folder, from, memory });
+    if (confirmed) run(() => call("memory.forget", { folder, from, memory }));
   }
 
   return (
@@ -57,7 +58,13 @@ export function MemoryDetails({ folder, from, memory, retired }: DetailsProps) {
             </Button>
           )}
           {!retired && memory.origin !== "derived" && (
-            <Button size="sm" icon={Pencil} disabled={busy} onClick={() => setEditing(true)}>
+            <Button
+              size="sm"
+              icon={Pencil}
+              autoFocus={editing === false}
+              disabled={busy}
+              onClick={() => setEditing(true)}
+            >
               Edit
             </Button>
           )}
@@ -66,7 +73,7 @@ export function MemoryDetails({ folder, from, memory, retired }: DetailsProps) {
               Still true
             </Button>
           )}
-          <Button size="sm" icon={Eraser} disabled={busy} onClick={() => run(forget)}>
+          <Button size="sm" icon={Eraser} disabled={busy} onClick={() => attempt(forget)}>
             Forget
           </Button>
         </div>

@@ -60,10 +60,12 @@ function Memories({ folder, status }: { folder: string; status: MemoryStatus }) 
         <Segmented label="Memory view" value={view} options={views} onChange={setView} />
         <Actions folder={folder} status={status} isEmpty={stats?.memories === 0} />
       </div>
-      {view === "browse" && <Browse folder={folder} from={from} />}
-      {view === "ask" && <Playground folder={folder} from={from} />}
-      {view === "outbox" && <Outbox folder={folder} />}
-      <footer className="mt-auto flex min-h-10 shrink-0 flex-col justify-center gap-2 border-t px-3 py-2 text-sm text-faint">
+      <div className="flex min-h-0 grow flex-col">
+        {view === "browse" && <Browse folder={folder} from={from} />}
+        {view === "ask" && <Playground folder={folder} from={from} />}
+        {view === "outbox" && <Outbox folder={folder} />}
+      </div>
+      <footer className="flex min-h-10 shrink-0 flex-col justify-center gap-2 border-t px-3 py-2 text-sm text-faint">
         {stats?.warning && <Callout tone="warning">{stats.warning}</Callout>}
         {work && <Working {...work} />}
         <div className="flex justify-between gap-3">

@@ -72,7 +72,7 @@ function WriteItem({ folder, write }: { folder: string; write: Write }) {
             disabled={busy}
             onClick={() => attempt(() => call("memory.retry", { folder, id }))}
           >
-            Retry
+            Try again
           </Button>
           {inUse && canRedirect(write, inUse) && (
             <Button size="sm" disabled={busy} onClick={() => attempt(() => call("memory.redirect", { folder }))}>

@@ -42,7 +42,7 @@ function Steps({ providers, first, onDone }: ConnectProps & { providers: Provide
       })),
     // An id cannot hold a slash, so these clash with none.
     { value: "/local", label: "A local server", description: "Ollama, LM Studio or llama.cpp" },
-    { value: "/other", label: "Another server", description: "Any OpenAI-, Anthropic- or Gemini-compatible address" },
+    { value: "/other", label: "Another server", description: "Any address with a compatible API" },
   ];
   return (
     <>

@@ -50,7 +50,7 @@ export function KeyForm({ provider }: { provider: ProviderInfo }) {
   }
   const description = (
     <>
-      Kept in the system keychain or, without one, in a file that only you can read.{" "}
+      Kept in the system keychain, or else in a file that only you can read.{" "}
       {keyPage && (
         <button
           type="button"

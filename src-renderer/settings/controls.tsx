@@ -93,7 +93,7 @@ function TextBox({ saved, save, width, unit, className, ...props }: TextBoxProps
         onChange={(event) => setDraft(event.target.value)}
         onBlur={() => void submit()}
         onKeyDown={(event) => event.key === "Enter" && !isComposing(event.nativeEvent) && void submit()}
-        className={clsx("text-ellipsis aria-invalid:border-danger aria-invalid:outline-danger", className)}
+        className={clsx("text-ellipsis", className)}
       />
       {unit && <span className="pointer-events-none absolute top-1.25 right-2 text-sm text-faint">{unit}</span>}
     </div>

@@ -2,14 +2,14 @@ import { X } from "lucide-react";
 import { call } from "../client/call";
 import { useQuery } from "../client/query";
 import { Button, IconButton } from "../ui/button";
-import { shortPath } from "../ui/format";
+import { baseName, shortPath } from "../ui/format";
 import { Tail } from "../ui/tail";
 import { attempt } from "../ui/toast";
 import { reviewTrust } from "../workspace/review-trust";
 import { useTrust } from "../workspace/use-trust";
 import { ItemSwitches } from "./item-switches";
 import type { PanelProps } from "./panels";
-import { Note, Rows, Section } from "./section";
+import { Note, Row, Rows, Section } from "./section";
 
 export default function ExtensionsPanel({ folder }: PanelProps) {
   return (
@@ -45,14 +45,18 @@ function TrustedFolders({ folder }: PanelProps) {
     >
       <Rows>
         {folders.map(({ folder: path }) => (
-          <li key={path} className="flex items-center gap-2 py-1.5 pr-1.5 pl-3">
-            <Tail text={shortPath(path)} className="grow font-mono text-sm" />
+          <Row
+            key={path}
+            title={baseName(path)}
+            marks={<Tail text={shortPath(path)} className="font-mono text-xs text-faint" />}
+          >
             <IconButton
+              size="sm"
               icon={X}
               label={`Stop trusting ${path}`}
               onClick={() => attempt(() => call("trust.set", { folder: path, trusted: false }))}
             />
-          </li>
+          </Row>
         ))}
         {folders.length === 0 && <Note>No folder is trusted yet.</Note>}
       </Rows>

@@ -66,7 +66,8 @@ function ApprovalMode() {
 
 function Sandbox() {
   const { data, error } = useQuery("settings.sandbox", {});
-  const problem = error ?? data?.problem;
+  const isOn = useSetting("sandbox.enabled").value;
+  const problem = isOn ? (error ?? data?.problem) : "Turn the sandbox on to let them run without asking.";
   return (
     <>
       <Rows>
@@ -96,7 +97,7 @@ function MistypedRules() {
   if (mistyped.length === 0) return undefined;
   return (
     <Callout tone="error" title={`Not in force: ${mistyped.join(", ")}`}>
-      Remove it, and write it again as kind(pattern), like those below.
+      Remove it, and add it again in one of the forms below.
     </Callout>
   );
 }

@@ -3,6 +3,7 @@ import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "
 import { Component, type ReactNode, Suspense, useEffect } from "react";
 import { messageOf } from "#shared/text";
 import { Button } from "./button";
+import { shortPath } from "./format";
 import { Spinner } from "./progress";
 
 interface EmptyProps {
@@ -58,7 +59,7 @@ export function Failure({
   return (
     <div role="alert" className="m-auto">
       <Empty failed icon={CircleAlert} title={title} action={retry && <Button onClick={retry}>Try again</Button>}>
-        {error}
+        {shortPath(error)}
       </Empty>
     </div>
   );

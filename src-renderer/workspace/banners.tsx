@@ -28,7 +28,7 @@ export function TrustBanner({ folder }: Place) {
   const title = state === "changed" ? "This folder has changed since you trusted it" : "Do you trust this folder?";
   return (
     <Callout tone="warning" icon={ShieldAlert} title={title}>
-      <p>Until you do, none of this is run or used. You can chat meanwhile.</p>
+      <p>None of this is run or used until you trust it. You can chat meanwhile.</p>
       <Supplies
         supplies={supplies.toSorted((a, b) => Number(b.isNew) - Number(a.isNew))}
         folder={folder}

@@ -20,7 +20,7 @@ export default function TrustDialog({ folder, onClose }: { folder: string; onClo
       {trust?.state === "flag" && (
         <span className="mr-auto text-sm text-faint">Trusted by --trust, until Corvid quits.</span>
       )}
-      <Button onClick={onClose}>Cancel</Button>
+      <Button onClick={onClose}>{trusted ? "Keep trusting" : "Cancel"}</Button>
       <Button
         variant={trusted ? "danger" : "primary"}
         busy={busy}

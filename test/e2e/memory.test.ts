@@ -34,6 +34,7 @@ async function editAndForget({ page }, recalled, warning) {
   await recalled.getByRole("textbox", { name: "Memory text" }).fill("Staging deploys go through port 5582.");
   await button(recalled, "Save").click();
   await expect(recalled).toContainText("Edited since");
+  await expect(button(recalled, "Edit")).toBeFocused();
   await expect(page.getByRole("region", { name: "Memories" })).toContainText("port 5582");
 
   await button(recalled, "Forget").click();
@@ -79,7 +80,9 @@ test("local memory: learn, recall, trace to the source, correct, search and ask"
   await expect(recalled.getByRole("figure")).toContainText("And use pnpm.");
   await corvid.screenshot("memory-recalled");
   await expectAccessible(page);
+  await expect(button(page, /^Recalled/)).toContainText("1 may be out of date");
   await editAndForget(corvid, recalled, "erased");
+  await expect(button(page, /^Recalled/)).not.toContainText("out of date");
 
   await button(recalled, /wants pnpm/).click();
   await button(recalled, "Show in chat").click();
@@ -125,6 +128,9 @@ test.describe("with a real Hindsight server", () => {
     await server.request("PUT", "/omp", {});
 
     const settings = await chooseBackend(corvid, "Hindsight");
+    await button(settings, "Test connection").click();
+    await expect(settings).toContainText("The server asks for a token");
+    await settings.getByLabel("API token", { exact: true }).fill("wrong");
     await button(settings, "Test connection").click();
     await expect(settings).toContainText("The token was not accepted");
     await settings.getByLabel("API token", { exact: true }).fill(server.token);

@@ -7,6 +7,7 @@ import { shortPath } from "../../ui/format";
 import { Field, Input, Textarea } from "../../ui/input";
 import { useOutcome } from "../../ui/outcome";
 import { Callout } from "../../ui/states";
+import { WithCode } from "../../ui/with-code";
 import { entryFrom } from "./entry";
 
 const ways = [
@@ -21,14 +22,14 @@ const wording = {
     example: "npx -y @modelcontextprotocol/server-filesystem .",
     pairs: "Environment",
     pairExample: "GITHUB_TOKEN=${GITHUB_TOKEN}",
-    help: "One NAME=value a line. ${NAME} takes a value from your shell, and keeps it out of the file.",
+    help: "One `NAME=value` on each line. `${NAME}` takes a value from your shell, and keeps it out of the file.",
   },
   url: {
     target: "Address",
     example: "https://example.com/mcp",
     pairs: "Headers",
     pairExample: "Authorization: Bearer ${API_TOKEN}",
-    help: "One Name: value a line. A server that signs you in through the browser needs none.",
+    help: "One `Name: value` on each line. A server that signs you in through the browser needs none.",
   },
 };
 
@@ -102,7 +103,7 @@ export function AddServer({ folder, onClose }: { folder: string; onClose: () => 
             <Field label={wording[way].target}>
               <Input placeholder={wording[way].example} className="font-mono text-sm" {...bound("target")} />
             </Field>
-            <Field label={wording[way].pairs} description={wording[way].help}>
+            <Field label={wording[way].pairs} description={<WithCode text={wording[way].help} />}>
               <Textarea
                 spellCheck={false}
                 placeholder={wording[way].pairExample}

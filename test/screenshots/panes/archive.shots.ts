@@ -33,7 +33,15 @@ test("importing from omp, and searching", async ({ launch }) => {
   await openImport();
   await button(corvid, "Import 3 sessions").waitFor();
   await corvid.screenshot("import");
-  await button(corvid, "Import 3 sessions").click();
+  writeFiles(home, { ".omp/agent/sessions/-repo/3.jsonl": jsonLines(ompLines(repo, { id: "omp-3" })) });
+  await escape(corvid);
+  await openImport();
+  await button(corvid, "Import 4 sessions").waitFor();
+  writeFiles(home, { ".omp/agent/sessions/-repo/3.jsonl": "Not a session" });
+  await button(corvid, "Import 4 sessions").click();
+  await expect(page.getByText("3.jsonl")).toBeVisible();
+  await corvid.screenshot("import-problem");
+  await button(corvid, "Cancel").click();
   await expect(page.getByText("Batched.")).toBeVisible();
 
   await corvid.menu("Search Sessions…");

@@ -172,6 +172,24 @@ test("rewinding", async ({ launch }) => {
   await corvid.screenshot("undo-rows");
 });
 
+test("hundreds of files", async ({ launch }) => {
+  const corvid = await launch(place);
+  const request = "Generate the API client.";
+  const command = "mkdir -p client/models && for n in $(seq 300); do seq 40 > client/models/Endpoint$n.ts; done";
+  await showTab(corvid, "Changes");
+  await turn(corvid, request, call("bash", { command }), "Generated.");
+  await corvid.page.getByRole("option").first().waitFor();
+  await corvid.screenshot("changes-many");
+  corvid.model.side = () => ({ status: 401, error: "Incorrect API key provided." });
+  await button(corvid, "Commit…").click();
+  await expect(dialog(corvid, "Commit")).toContainText("No message could be drafted");
+  await corvid.screenshot("commit-many-undrafted");
+  await escape(corvid);
+  await actOn(corvid, request, "Rewind to here");
+  await expect(dialog(corvid, /^Rewind/)).toContainText("300 files");
+  await corvid.screenshot("rewind-many");
+});
+
 test("a worktree", async ({ launch }) => {
   const corvid = await launch(place);
   const { page } = corvid;

@@ -2,7 +2,7 @@ import { expect, test } from "../../support/desktop.ts";
 import { canRunHindsight } from "../../support/hindsight/install.ts";
 import { startHindsight } from "../../support/hindsight/server.ts";
 import { button, chat } from "../../support/window.ts";
-import { escape, loadingAndFailed, markup, openSettings, showTab, toTop, turn } from "./support.ts";
+import { escape, loadingAndFailed, markup, openSettings, showTab, standIn, toTop, turn } from "./support.ts";
 
 const longPath = "infrastructure/kubernetes/overlays/staging-eu-west/ingress-controller-values.yml";
 const staging = "Staging deploys go through port 4471, behind the office VPN.";
@@ -49,6 +49,15 @@ test("memory, off and empty", async ({ launch }) => {
   await button(corvid, "Memory actions").click();
   await corvid.screenshot("memory-outbox-empty");
   await escape(corvid);
+  const progress = { label: "Indexing memories", done: 310, total: 1240 };
+  const warning = "The embedding model could not be downloaded, so recall matches words alone.";
+  await standIn(corvid, { "memoryStats.get": { value: { memories: 1240, progress, warning } } });
+  await showTab(corvid, "Changes").then(() => showTab(corvid, "Memory"));
+  await button(corvid, "Memory actions").click();
+  await page.getByRole("menuitem", { name: /^Clear/ }).click();
+  await corvid.screenshot("memory-indexing-and-clear");
+  await button(corvid, "Cancel").click();
+  await view(corvid, "Ask");
   await loadingAndFailed(corvid, "memory", {
     commands: ["memory.list"],
     error: "The disk is full. Free some space, and try again.",
@@ -88,6 +97,16 @@ test("local memory", async ({ launch }) => {
   await expect(page.getByText("No memory matches")).toBeVisible();
   await corvid.screenshot("memory-no-match");
 
+  const newer = [
+    { text: "The project has moved from pnpm to Bun, apart from the pnpm lockfile in CI.", topic: "Tooling" },
+  ];
+  model.side = () => JSON.stringify({ outdated: newer.length > 0 ? [1] : [], facts: newer.splice(0) });
+  await turn(corvid, "We have moved from pnpm to Bun.", "Noted: Bun.");
+  await page.getByRole("searchbox").clear();
+  await inside(page.getByRole("region", { name: "Memories" }), /Learned/);
+  await button(corvid, "Restore").waitFor();
+  await corvid.screenshot("memory-superseded");
+
   model.side = () => "Use **pnpm**. With npm the lockfile is rewritten, and CI then fails on `--frozen-lockfile`.";
   await view(corvid, "Ask");
   await page.getByRole("textbox", { name: "Question for memory" }).fill("npm or pnpm?");
@@ -112,7 +131,7 @@ test.describe("Hindsight", () => {
     const corvid = await launch({ config: config() });
     const settings = await openSettings(corvid, "Memory");
     await button(corvid, "Test connection").click();
-    await expect(settings).toContainText("The token was not accepted");
+    await expect(settings).toContainText("The server asks for a token");
     await corvid.screenshot("settings-hindsight-refused");
     await settings.getByLabel("API token", { exact: true }).fill(server.token);
     await button(corvid, "Test connection").click();

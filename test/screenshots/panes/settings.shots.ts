@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { everything, filesystem, odd } from "../../mcp/support/entries.ts";
 import { startGuardedServer } from "../../mcp/support/guarded-server.ts";
@@ -53,7 +53,8 @@ test("Settings in use", async ({ launch }) => {
   await button(corvid, "Add to Models by agent").click();
   await corvid.screenshot("settings-agents-options", section("Subagents"));
 
-  await corvid.call("trust.set", { folder: corvid.home, trusted: true });
+  mkdirSync(join(corvid.home, "code/storefront"), { recursive: true });
+  await corvid.call("trust.set", { folder: join(corvid.home, "code/storefront"), trusted: true });
   await showTab(corvid, "Extensions");
   await expect(settings).toContainText("pi.registerShortcut");
   await corvid.screenshot("settings-extensions");
