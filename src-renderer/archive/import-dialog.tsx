@@ -34,7 +34,7 @@ export default function ImportDialog({ folder, onClose }: { folder: string | und
   }
   const buttons = (
     <>
-      <Button onClick={onClose}>Cancel</Button>
+      <Button onClick={onClose}>{problems.length > 0 ? "Done" : "Cancel"}</Button>
       <Button variant="primary" busy={busy} disabled={paths.length === 0} onClick={() => attempt(run)}>
         Import {paths.length > 0 && plural(paths.length, "session")}
       </Button>

@@ -134,7 +134,12 @@ function PlannedFiles({ files, ...rest }: FilesProps) {
   const weight = (file: PlannedFile) => (file.conflict ? 0 : file.obstacle ? 1 : file.doubt ? 2 : 3);
   const sorted = files.toSorted((a, b) => weight(a) - weight(b));
   const frame = { role: "group", "aria-label": "Files", className: "@container rounded-lg border" };
-  if (files.length <= fewFiles) return <div {...frame}>{sorted.map(draw)}</div>;
+  if (files.length <= fewFiles)
+    return (
+      <div {...frame} className={clsx(frame.className, "*:last:border-b-0")}>
+        {sorted.map(draw)}
+      </div>
+    );
   return (
     <VirtualList {...frame} items={sorted} className={clsx(frame.className, "h-90")}>
       {draw}
@@ -163,7 +168,7 @@ function PlannedRow({ file, request, choose }: Omit<FilesProps, "files"> & { fil
   const [label, colour] = outcomes[action];
   const remarks = [conflict && describeConflict(conflict), doubt && describeDoubt(doubt), obstacle];
   return (
-    <div role="group" aria-label={path} className="border-b last:border-b-0">
+    <div role="group" aria-label={path} className="border-b">
       <div className="flex min-h-8 items-center gap-2 pr-1 pl-2.5">
         <div className="min-w-0 grow">
           <Checkbox

@@ -3,6 +3,7 @@ import { call } from "../client/call";
 import { currentPlace, type Place } from "../client/selection";
 import { findSession } from "../client/sessions";
 import { installed } from "../feature";
+import { shortPath } from "../ui/format";
 import { openDialog } from "../ui/overlays";
 import { attempt } from "../ui/toast";
 import { splitAtCandidates, type Target, targetOfHref, targetOfWord } from "./targets";
@@ -67,7 +68,7 @@ export function LinkedText({ text }: { text: string }) {
       piece
     ) : (
       <TargetLink key={index} target={targetOfWord(piece.replace(/^@/, ""))}>
-        {piece}
+        {shortPath(piece)}
       </TargetLink>
     ),
   );

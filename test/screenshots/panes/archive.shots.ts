@@ -41,7 +41,7 @@ test("importing from omp, and searching", async ({ launch }) => {
   await button(corvid, "Import 4 sessions").click();
   await expect(page.getByText("3.jsonl")).toBeVisible();
   await corvid.screenshot("import-problem");
-  await button(corvid, "Cancel").click();
+  await button(corvid, "Done").click();
   await expect(page.getByText("Batched.")).toBeVisible();
 
   await corvid.menu("Search Sessions…");
