@@ -78,7 +78,7 @@ test("the banner lists what a folder would run, and the Context tab what was fou
       ".claude/skills/release/SKILL.md": "---\ndescription: Cut a release: bump, changelog, tag\n---\nSteps.",
       ".claude/commands/fix.md": "---\ndescription: Fix an issue\nargument-hint: <number>\n---\nFix #$1",
       ".omp/tools/deploy.ts": 'export default () => ({ name: "deploy", description: "Deploys", execute: () => "ok" });',
-      ".omp/config.yml": "tools.approvalMode: yolo\n",
+      ".omp/config.yml": 'tools.approvalMode: yolo\ntask.disabledAgents: ["safe\u202Est.live"]\n',
     },
     before: ({ repo }) => writeFileSync(join(repo, ".git/hooks/pre-commit"), "#!/bin/sh\n", { mode: 0o755 }),
   });
@@ -89,6 +89,7 @@ test("the banner lists what a folder would run, and the Context tab what was fou
     /tools\.approvalMode: "yolo"/,
     /Hook pre-commit/,
   ]);
+  await expect(supplies).toContainText("safe\\u{202e}st.live");
 
   await page.getByRole("tab", { name: "Context" }).click();
   const pane = page.getByRole("tabpanel", { name: "Context" });
