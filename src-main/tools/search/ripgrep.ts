@@ -1,8 +1,9 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { unlessGone } from "#main/files/text-file";
 import { limits } from "#shared/limits";
-import { statIfAny } from "../files/disk";
 import type { FileFilter } from "./filter";
 
 export interface Search {
@@ -26,8 +27,12 @@ export interface Found {
 
 const alwaysArgs = ["--no-config", "--hidden", "--no-require-git", "--no-messages", "--null", "--glob=!.git"];
 
+let rgPath: string | undefined;
+
 export async function ripgrep({ root, args, filter, separator, most, signal }: Search): Promise<Found> {
-  const [stats, { rgPath }] = await Promise.all([statIfAny(root), import("@vscode/ripgrep")]);
+  rgPath ??= (await import("@vscode/ripgrep")).rgPath;
+  // The path has only just been resolved, so the system answers from its cache.
+  const stats = unlessGone(() => statSync(root));
   if (!stats) throw new Error(`${root} does not exist.`);
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${root} is a pipe, socket or device, not a file.`);
   const [folder, target] = stats.isFile() ? [dirname(root), basename(root)] : [root, "."];
