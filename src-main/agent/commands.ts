@@ -48,6 +48,7 @@ export function sessionCommandsFeature(app: App): Feature {
       },
 
       "request.answer": ({ requestId, answer }) => app.requests.answer(requestId, answer),
+      "request.sessions": () => app.requests.rootIds(),
       "store.status": () => ({ setAside: app.db.setAside }),
 
       async "slash.list"({ folder, sessionId }) {

@@ -46,7 +46,12 @@ export class Requests {
     waiting.resolve(answer);
   }
 
+  rootIds(): string[] {
+    return [...new Set(this.#waiting.values().map(({ session }) => session.root.id))];
+  }
+
   async #showStatus(asker: Session): Promise<void> {
+    this.#app.events.changed("request");
     for (const each of new Set([asker, asker.root])) {
       const waits = this.#waiting.values().some(({ session }) => session === each || session.root === each);
       const [from, to] = waits ? (["running", "needsYou"] as const) : (["needsYou", "running"] as const);

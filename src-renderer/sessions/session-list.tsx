@@ -6,6 +6,7 @@ import type { SessionInfo } from "#shared/sessions";
 import { isBusy } from "#shared/view";
 import { call } from "../client/call";
 import { useLayout } from "../client/layout";
+import { useQuery } from "../client/query";
 import { closeFolder, newSession, selectSession, useSelection } from "../client/selection";
 import { titleOf, useRootStatus, useSessions } from "../client/sessions";
 import { IconButton } from "../ui/button";
@@ -19,14 +20,21 @@ import { listFolder, listMore, sessionsIn, useListing } from "./listing";
 import { deleteSession, renameSession, sessionMenu } from "./manage";
 import { useUnseen } from "./unseen";
 
-type Item = { kind: "folder" | "more" | "none"; folder: string } | { kind: "session"; session: SessionInfo };
+interface Listed {
+  session: SessionInfo;
+  /** A request waits in it, whether or not a turn runs. */
+  asks: boolean;
+}
+
+type Item = { kind: "folder" | "more" | "none"; folder: string } | ({ kind: "session" } & Listed);
 
 const rowShape = "flex h-7 w-full min-w-0 items-center gap-2 rounded-md px-2 text-left -outline-offset-2";
 
-const SessionRow = memo(function SessionRow({ session, now }: { session: SessionInfo; now: number }) {
+const SessionRow = memo(function SessionRow({ session, asks, now }: Listed & { now: number }) {
   const selected = useSelection(({ sessionId }) => sessionId === session.id);
   const unseen = useUnseen((ids) => ids[session.id]);
-  const status = useRootStatus(session);
+  const rootStatus = useRootStatus(session);
+  const status = asks ? "needsYou" : rootStatus;
   function onKeyDown({ key }: KeyboardEvent) {
     if (key === "F2") renameSession(session);
     if (key === "Delete" || key === "Backspace") attempt(() => deleteSession(session));
@@ -104,7 +112,8 @@ const FolderRow = memo(function FolderRow({ folder }: { folder: string }) {
 });
 
 function drawItem(item: Item, now: number) {
-  if (item.kind === "session") return <SessionRow key={item.session.id} session={item.session} now={now} />;
+  if (item.kind === "session")
+    return <SessionRow key={item.session.id} session={item.session} asks={item.asks} now={now} />;
   const key = `${item.kind} ${item.folder}`;
   if (item.kind === "folder") return <FolderRow key={key} folder={item.folder} />;
   const quiet = clsx(rowShape, "pl-7.5 text-sm text-faint");
@@ -141,17 +150,17 @@ export function SessionList() {
   const folded = useLayout((layout) => layout.folded);
   const roots = useSessions((sessions) => sessions.roots);
   const listing = useListing();
+  const asking = useQuery("request.sessions", {}).data ?? [];
   const now = useMinute();
   useEffect(() => attempt(() => Promise.all(folders.map(listFolder))), [folders]);
 
   const items = folders.flatMap((folder) => {
     const open = !folded.includes(folder);
     // Folding a repo never hides a session that is at work or needs the user.
-    const sessions = sessionsIn(folder, roots).filter((session) => open || isBusy(session));
-    const rows: Item[] = [
-      { kind: "folder", folder },
-      ...sessions.map((session) => ({ kind: "session", session }) as const),
-    ];
+    const sessions = sessionsIn(folder, roots)
+      .map((session) => ({ kind: "session", session, asks: asking.includes(session.id) }) as const)
+      .filter(({ session, asks }) => open || asks || isBusy(session));
+    const rows: Item[] = [{ kind: "folder", folder }, ...sessions];
     if (open && listing[folder]?.hasMore) rows.push({ kind: "more", folder });
     if (open && listing[folder] && sessions.length === 0) rows.push({ kind: "none", folder });
     return rows;

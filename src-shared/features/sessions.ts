@@ -48,6 +48,8 @@ export const sessionCommands = {
   "session.update": command({ sessionId, ...sessionOptions.shape }, sessionInfo),
   "session.delete": command({ sessionId }, nothing),
   "request.answer": command({ requestId: z.string(), answer }, nothing),
+  /** The root sessions that show a request. One can be idle, as when an extension's command asks. */
+  "request.sessions": command({}, z.array(z.string())),
   /** `setAside` is where a damaged store was moved to at this start. */
   "store.status": command({}, z.object({ setAside: z.string().optional() })),
   "slash.list": command({ folder, sessionId: sessionId.optional() }, z.array(slashCommandInfo)),
