@@ -5,6 +5,7 @@ import { call } from "../client/call";
 import { useSessionView } from "../client/session-view";
 import { useBusy } from "../client/sessions";
 import { type EntryProps, installed } from "../feature";
+import { ShortPaths } from "../markdown/links";
 import { Markdown } from "../markdown/markdown";
 import { Button } from "../ui/button";
 import { formatTokens } from "../ui/format";
@@ -100,7 +101,11 @@ function ownRow(entry: Entry) {
     case "note":
       return Boolean(entry.label) && <Note entry={entry} />;
     case "notice":
-      return <Notice entry={entry} />;
+      return (
+        <ShortPaths value>
+          <Notice entry={entry} />
+        </ShortPaths>
+      );
     case "compaction":
       return <Compaction entry={entry} />;
     case "turnEnd":

@@ -13,6 +13,9 @@ const AddressDialog = lazy(() => import("./address-dialog"));
 /** The session whose paths and addresses the links inside it mean. It is the selected one by default. */
 export const LinkPlace = createContext<Place | undefined>(undefined);
 
+/** Whether the home folder is written as `~`. Links keep the whole path, and so do commands, where a `~` may not expand. */
+export const ShortPaths = createContext(false);
+
 async function open(target: Target, place = currentPlace()): Promise<unknown> {
   if (target.kind === "web") return call("desktop.openLink", { url: target.url });
   if (!place) return undefined;
@@ -54,21 +57,25 @@ export function Link({ href, children }: { href: string; children: ReactNode }) 
 }
 
 export function InlineCode({ code }: { code: string }) {
+  const target = targetOfWord(code);
   return (
-    <TargetLink target={targetOfWord(code)}>
-      <code>{code}</code>
+    <TargetLink target={target}>
+      <code>{use(ShortPaths) && target ? shortPath(code) : code}</code>
     </TargetLink>
   );
 }
 
 /** Plain text, in which paths and addresses are links. */
 export function LinkedText({ text }: { text: string }) {
-  return splitAtCandidates(text).map((piece, index) =>
+  const short = use(ShortPaths);
+  const pieces = splitAtCandidates(text);
+  const isQuoted = (index: number) => /["']$/.test(pieces[index - 1] ?? "");
+  return pieces.map((piece, index) =>
     index % 2 === 0 ? (
       piece
     ) : (
       <TargetLink key={index} target={targetOfWord(piece.replace(/^@/, ""))}>
-        {shortPath(piece)}
+        {short && !isQuoted(index) ? shortPath(piece) : piece}
       </TargetLink>
     ),
   );

@@ -18,7 +18,10 @@ test("the composer completes, attaches, steers, queues and stops", async ({ laun
   const ship = `export default (pi) => pi.registerCommand("ship", {
     handler: async (_, ctx) => ctx.show("Confirmed: " + (await ctx.ui.confirm("Ship it?", "It goes to everyone."))),
   });`;
-  const homeFiles = { ".omp/extensions/ship.js": ship };
+  const where = `export default (pi) => pi.registerCommand("where", {
+    handler: (_, ctx) => ctx.show("See % or \`%\`. Run cat '%' or \`cat %\`".replaceAll("%", process.env.HOME + "/notes.md")),
+  });`;
+  const homeFiles = { ".omp/extensions/ship.js": ship, ".omp/extensions/where.js": where };
   const corvid = await launch({ files: shop, homeFiles, config: { "tools.approvalMode": "yolo" } });
   const { page, model } = corvid;
   const box = composer(corvid);
@@ -109,10 +112,20 @@ test("the composer completes, attaches, steers, queues and stops", async ({ laun
   await test.step("a confirmation is reached from the keyboard while the panel fills the window", async () => {
     await corvid.send("/ship");
     await expect(page.getByRole("form", { name: "Ship it?" })).toBeVisible();
+    const asking = page.getByRole("navigation").getByRole("img", { name: "Needs you" });
+    await expect(asking).toBeVisible();
     await button(corvid, "Fill the window").click();
     await expect(button(corvid, "Needs you")).toBeVisible();
     for (const key of ["ControlOrMeta+Shift+A", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await expect(chat(corvid)).toContainText("Confirmed: true");
+    await expect(asking).toBeHidden();
+  });
+
+  await test.step("a notice shortens the home folder, but not in a command", async () => {
+    await corvid.send("/where");
+    const file = `${corvid.home}/notes.md`;
+    await expect(chat(corvid)).toContainText(`See ~/notes.md or ~/notes.md. Run cat '${file}' or cat ${file}`);
+    await expect(chat(corvid).getByTitle(`Open ${file} in your editor`).first()).toHaveText("~/notes.md");
   });
 });
 

@@ -74,8 +74,9 @@ export function restoringCommand(moved: Moved[]): string {
 /** For the user. */
 export function describeMoved(moved: Moved[]): string {
   const names = [...new Set(moved.map(({ from }) => basename(from)))].join(", ");
+  const command = restoringCommand(moved).replaceAll(/^/gm, "    ");
   return [
     `Corvid set aside ${names}, which appeared while a sandboxed command ran and can make programs run.`,
-    `If you made it, or have read it and want it, put it back with: ${restoringCommand(moved)}`,
+    `If you made it, or have read it and want it, put it back with:\n\n${command}`,
   ].join(" ");
 }
