@@ -26,12 +26,18 @@ export interface ToolProps extends Place {
   call: ToolCall;
   /** Absent while the call runs. */
   result: EntryOf<"toolResult"> | undefined;
+  /** What the call logged, if its view `owns` that. */
+  entry?: Entry;
 }
 
 export interface ToolView {
   icon?: LucideIcon;
   /** The words after the verb, for a tool that has no one argument to name it by. */
   subject?(call: ToolCall): string;
+  /** Whether an entry is this tool's own record, which its line shows in place of a second row. */
+  owns?(entry: Entry): boolean;
+  /** Before the result at the end of the line. */
+  Aside?: ComponentType<ToolProps>;
   /** What the tool's line opens to, in place of its output, unless the call failed. */
   Body?: ComponentType<ToolProps>;
   /** Shown below the line, open or not. */

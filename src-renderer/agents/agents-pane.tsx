@@ -76,9 +76,15 @@ export default function AgentsPane({ sessionId }: Place) {
 
 function Totals({ agents }: { agents: SessionInfo[] }) {
   const usage = agents.reduce((sum, agent) => addUsage(sum, agent.usage), noUsage);
-  const busy = agents.filter(isBusy).length;
+  const waiting = agents.filter(({ status }) => status === "waiting").length;
+  const busy = agents.filter(isBusy).length - waiting;
   const failed = agents.filter(({ status }) => status === "failed").length;
-  const counts = [plural(agents.length, "subagent"), busy > 0 && `${busy} at work`, failed > 0 && `${failed} failed`];
+  const counts = [
+    plural(agents.length, "subagent"),
+    busy > 0 && `${busy} at work`,
+    waiting > 0 && `${waiting} waiting`,
+    failed > 0 && `${failed} failed`,
+  ];
   return (
     <div className="flex justify-between gap-3 border-b px-3.5 py-1.5 text-sm text-faint tabular-nums">
       <span className="truncate">{counts.filter(Boolean).join(" · ")}</span>

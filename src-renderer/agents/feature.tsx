@@ -1,4 +1,4 @@
-import { Network } from "lucide-react";
+import { Flag, Network } from "lucide-react";
 import { lazy } from "react";
 import { isBusy } from "#shared/view";
 import { call } from "../client/call";
@@ -7,7 +7,7 @@ import { useSessions } from "../client/sessions";
 import type { WindowFeature } from "../feature";
 import { Badge } from "../ui/badge";
 import { openAgent } from "./selection";
-import { TaskBody, taskCount } from "./task-body";
+import { FinishBody, TaskBody, taskCount } from "./task-body";
 import { TaskProgress } from "./task-progress";
 
 const PlanCard = lazy(() => import("./plan-card"));
@@ -21,7 +21,10 @@ function BusyCount({ sessionId }: Place) {
 
 export const agentsFeature: WindowFeature = {
   sideTabs: [{ name: "Agents", icon: Network, Pane: lazy(() => import("./agents-pane")), Badge: BusyCount }],
-  toolViews: { task: { icon: Network, subject: taskCount, Body: TaskBody, Below: TaskProgress } },
+  toolViews: {
+    task: { icon: Network, subject: taskCount, Body: TaskBody, Below: TaskProgress },
+    yield: { icon: Flag, Body: FinishBody },
+  },
   entryRows: { turnEnd: ({ sessionId, entry }) => entry.plan && <PlanCard sessionId={sessionId} seq={entry.seq} /> },
   links: {
     async agent(url, { sessionId }) {

@@ -55,7 +55,9 @@ function Structured({ info, data }: { info: SessionInfo; data: object }) {
         {url && <CopyButton text={url} label="Copy the link to this query" />}
       </form>
       {result.error ? (
-        <Callout tone="error">{result.error}</Callout>
+        <Callout tone="error">
+          <pre className="text-sm whitespace-pre-wrap">{result.error}</pre>
+        </Callout>
       ) : shown ? (
         <JsonTree key={url} value={shown} />
       ) : (

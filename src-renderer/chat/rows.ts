@@ -5,6 +5,8 @@ export interface Step {
   key: string;
   call: ToolCall;
   result: EntryOf<"toolResult"> | undefined;
+  /** What the call logged while it ran, where that has no row of its own. */
+  entry?: Entry;
 }
 
 /** One item of the virtual list. `seq` is the entry that it comes from. */
@@ -25,14 +27,18 @@ function partKey(seq: number, index: number): string {
   return `${seq}.${index}`;
 }
 
-/** The rows of a history. `shows` tells which of the other entries have anything to draw. */
-export function rowsOf(entries: Entry[], shows: (entry: Entry) => boolean): Row[] {
+/** The rows of a history. `shows` tells which of the other entries have anything to draw, and `owns` which are a call's. */
+export function rowsOf(
+  entries: Entry[],
+  shows: (entry: Entry) => boolean,
+  owns: (call: ToolCall, entry: Entry) => boolean,
+): Row[] {
   const rows: Row[] = [];
   // Some servers use a call id again in a later reply, so a result belongs to the latest call with its id.
-  const steps = new Map<string, Step>();
+  const unanswered = new Map<string, Step>();
 
   function addStep(step: Step, seq: number) {
-    steps.set(step.call.id, step);
+    unanswered.set(step.call.id, step);
     const last = rows.at(-1);
     const folds = last?.kind === "tools" && [last.steps[0], step].every((each) => looking.has(each?.call.name ?? ""));
     if (folds) last.steps.push(step);
@@ -42,16 +48,21 @@ export function rowsOf(entries: Entry[], shows: (entry: Entry) => boolean): Row[
   for (const entry of entries) {
     const { seq } = entry;
     if (entry.type === "assistant") {
+      unanswered.clear();
       entry.parts.forEach((part, index) => {
         const key = partKey(seq, index);
         if (part.type === "toolCall") addStep({ key, call: part, result: undefined }, seq);
         else if (part.text.trim()) rows.push({ kind: part.type, key, seq, text: part.text, streaming: false });
       });
     } else if (entry.type === "toolResult") {
-      const step = steps.get(entry.callId);
+      const step = unanswered.get(entry.callId);
       if (step) step.result = entry;
+      unanswered.delete(entry.callId);
     }
-    if (shows(entry)) rows.push({ kind: "entry", key: String(seq), seq, entry });
+    if (!shows(entry)) continue;
+    const owner = unanswered.values().find((step) => !step.entry && owns(step.call, entry));
+    if (owner) owner.entry = entry;
+    else rows.push({ kind: "entry", key: String(seq), seq, entry });
   }
   return rows;
 }
@@ -68,7 +79,9 @@ export function draftRows(draft: Delta[], seq: number): Row[] {
 /** The row that shows an entry, or the nearest before it. */
 export function rowIndexOf(rows: Row[], seq: number): number {
   const exact = rows.findIndex(
-    (row) => row.seq === seq || (row.kind === "tools" && row.steps.some(({ result }) => result?.seq === seq)),
+    (row) =>
+      row.seq === seq ||
+      (row.kind === "tools" && row.steps.some(({ result, entry }) => result?.seq === seq || entry?.seq === seq)),
   );
   return exact >= 0
     ? exact

@@ -5,7 +5,6 @@ import {
   FilePen,
   FilePlus,
   FileText,
-  Flag,
   FolderSearch,
   Globe,
   type LucideIcon,
@@ -16,12 +15,15 @@ import {
   Wrench,
 } from "lucide-react";
 import { changedFiles } from "#shared/changed-files";
+import type { ToolCall } from "#shared/content";
+import type { Entry } from "#shared/entries";
 import { plural, shorten, textOf } from "#shared/text";
 import { toolLine } from "#shared/tool-lines";
 import { useSessionView } from "../client/session-view";
 import { installed, type ToolView } from "../feature";
 import { DiffStat } from "../ui/badge";
 import { baseName, formatDuration, shortPath } from "../ui/format";
+import { Boundary } from "../ui/states";
 import { Tail } from "../ui/tail";
 import { useChat, useOpen } from "./chat-context";
 import { Line } from "./line";
@@ -40,7 +42,6 @@ const icons = new Map<string, LucideIcon>([
   ["lsp", Braces],
   ["ask", MessageCircleQuestion],
   ["search_tool_bm25", Search],
-  ["yield", Flag],
 ]);
 
 /** Tools whose target is a sentence rather than code. */
@@ -49,6 +50,10 @@ const inWords = new Set(["ask", "recall", "reflect", "search_tool_bm25"]);
 function viewOf(name: string): ToolView {
   if (name === "todo") return checklistView;
   return installed.find(({ toolViews = {} }) => Object.hasOwn(toolViews, name))?.toolViews?.[name] ?? {};
+}
+
+export function ownsEntry(call: ToolCall, entry: Entry): boolean {
+  return viewOf(call.name).owns?.(entry) ?? false;
 }
 
 /** A narrow chat has better uses for the room. A call that was refused took no time. */
@@ -96,24 +101,30 @@ function Subject({ call }: Pick<Step, "call">) {
   return <span className="truncate font-mono text-sm">{shorten(target, 200)}</span>;
 }
 
-function ToolStep({ step: { key, call, result } }: { step: Step }) {
+function ToolStep({ step: { key, call, result, entry } }: { step: Step }) {
   const { place } = useChat();
   const progress = useSessionView(place.sessionId, ({ live }) => (result ? undefined : live.progress[call.id]));
   const running = useSessionView(place.sessionId, ({ info }) => !result && info.status === "running");
   const [open, toggle] = useOpen(key, Boolean(progress));
   const {
     icon = icons.get(call.name) ?? (call.name.startsWith("mcp__") ? Plug : Wrench),
+    Aside,
     Body,
     Below,
   } = viewOf(call.name);
-  const props = { ...place, call, result };
+  const props = { ...place, call, result, entry };
   return (
     <>
       <Line
         icon={icon}
         verb={toolLine(call).verb}
         state={result?.isError ? "failed" : running ? "running" : undefined}
-        aside={<Outcome result={result} />}
+        aside={
+          <>
+            {Aside && <Aside {...props} />}
+            <Outcome result={result} />
+          </>
+        }
         open={open}
         onToggle={toggle}
       >
@@ -122,7 +133,9 @@ function ToolStep({ step: { key, call, result } }: { step: Step }) {
       {open && (
         <div className="mt-0.5 mb-2 divide-y overflow-hidden rounded-lg border bg-inset">
           {Body && !result?.isError ? (
-            <Body {...props} />
+            <Boundary quiet>
+              <Body {...props} />
+            </Boundary>
           ) : (
             <ToolBody call={call} result={result} progress={progress} />
           )}

@@ -13,6 +13,7 @@ import { showsEntry } from "./entry-row";
 import { useFollow } from "./follow";
 import { RowView } from "./row-view";
 import { draftRows, type Row, rowIndexOf, rowsOf } from "./rows";
+import { ownsEntry } from "./tool-row";
 
 /** The previous page is fetched when the reader is this near the top. */
 const nearTop = 600;
@@ -39,7 +40,7 @@ function Rows({ view, readOnly }: { view: SessionView; readOnly: boolean }) {
 
   const firstSeq = entries[0]?.seq ?? 0;
   const lastSeq = entries.at(-1)?.seq ?? 0;
-  const logged = useMemo(() => rowsOf(entries, showsEntry), [entries]);
+  const logged = useMemo(() => rowsOf(entries, showsEntry, ownsEntry), [entries]);
   // An idle session's turns are retained some time after they end, and that should not take away "Resume".
   const lastRow = logged.findLast((row) => row.kind !== "entry" || row.entry.type !== "retained");
   const rows = [...logged, ...draftRows(live.draft, lastSeq + 1), endRow];

@@ -1,6 +1,6 @@
 import { BookmarkCheck, Brain } from "lucide-react";
 import { lazy, type ReactNode } from "react";
-import type { Destination, Write } from "#shared/features/memory";
+import type { Destination, Memory, Write } from "#shared/features/memory";
 import { memoryBackends } from "#shared/memory-backends";
 import { plural } from "#shared/text";
 import { useOpen } from "../chat/chat-context";
@@ -9,8 +9,8 @@ import { useQuery } from "../client/query";
 import type { EntryProps } from "../feature";
 import { Boundary } from "../ui/states";
 
-const Recalled = lazy(async () => ({ default: (await import("./chat-details")).Recalled }));
-const Retained = lazy(async () => ({ default: (await import("./chat-details")).Retained }));
+export const Recalled = lazy(async () => ({ default: (await import("./chat-details")).Recalled }));
+export const Retained = lazy(async () => ({ default: (await import("./chat-details")).Retained }));
 
 function Details({ label, children }: { label: string; children: ReactNode }) {
   return (
@@ -23,6 +23,11 @@ function Details({ label, children }: { label: string; children: ReactNode }) {
 /** A warning takes the place of the backend's name, as a narrow chat has room for one. */
 function Aside({ place, warning }: { place: Destination; warning?: string }) {
   return warning ? <span className="text-warning">{warning}</span> : <span>{memoryBackends[place.backend].label}</span>;
+}
+
+export function staleWarning(memories: Memory[]): string | undefined {
+  const stale = memories.filter(({ files }) => files?.some(({ changed }) => changed)).length;
+  return stale > 0 ? `${stale} may be out of date` : undefined;
 }
 
 export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
@@ -41,7 +46,7 @@ export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
   const aside = (
     <>
       {via === "late" && !error && <span>came late</span>}
-      <Aside place={from} warning={stale > 0 ? `${stale} may be out of date` : undefined} />
+      <Aside place={from} warning={staleWarning(memories)} />
     </>
   );
   return (
@@ -63,7 +68,7 @@ export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
   );
 }
 
-function progressOf(writes: Write[] | undefined): { verb: string; remark?: string } {
+export function progressOf(writes: Write[] | undefined): { verb: string; remark?: string } {
   if (!writes) return { verb: "Retaining" };
   if (writes.length === 0) return { verb: "Discarded" };
   if (writes.some(({ state }) => state === "failed")) return { verb: "Could not retain", remark: "failed" };

@@ -10,6 +10,7 @@ import { Button } from "../ui/button";
 import { attempt } from "../ui/toast";
 import { Tooltip } from "../ui/tooltip";
 import { RecalledRow, RetainedRow } from "./chat-rows";
+import { memoryToolViews } from "./tool-views";
 
 function StuckCount({ folder }: Place) {
   const stuck = useQuery("memory.status", { folder }).data?.stuck ?? 0;
@@ -54,6 +55,6 @@ function DontRemember(place: Place) {
 export const memoryFeature: WindowFeature = {
   sideTabs: [{ name: "Memory", icon: Brain, Pane: lazy(() => import("./memory-pane")), Badge: StuckCount }],
   entryRows: { recalled: RecalledRow, retained: RetainedRow },
-  toolViews: { retain: { icon: Brain }, recall: { icon: Brain }, reflect: { icon: Brain } },
+  toolViews: memoryToolViews,
   composerControls: [DontRemember],
 };

@@ -2,6 +2,7 @@ import { expectAccessible } from "../support/accessibility.ts";
 import { expect, test } from "../support/desktop.ts";
 import { canRunHindsight } from "../support/hindsight/install.ts";
 import { startHindsight } from "../support/hindsight/server.ts";
+import { call } from "../support/model.ts";
 
 const fact = "Staging deploys go through port 4471, behind the office VPN.";
 const button = (within, name) => within.getByRole("button", { name, exact: typeof name === "string" });
@@ -103,6 +104,18 @@ test("local memory: learn, recall, trace to the source, correct, search and ask"
   await page.getByRole("textbox", { name: "Question for memory" }).fill("npm or pnpm?");
   await button(page, "Reflect").click();
   await expect(page.getByRole("region", { name: "Answer" })).toContainText("Use pnpm: npm rewrites the lockfile.");
+
+  model.script(call("retain", { items: [{ content: "Hotfixes skip staging." }] }));
+  await chat(corvid, "Remember that hotfixes skip staging.", "Saved.");
+  const conversation = page.getByRole("region", { name: "Conversation" });
+  await button(conversation, /^Remember Hotfixes/).click();
+  await expect(conversation.getByRole("listitem")).toHaveText([/^Hotfixes skip staging\.Saved by the agent/]);
+  await button(conversation, /^Remember Hotfixes/).click();
+  model.script(call("recall", { query: "hotfixes" }));
+  await chat(corvid, "And hotfixes?", "They skip it.");
+  await button(conversation, /^Recall hotfixes/).click();
+  await expect(conversation.getByRole("listitem").filter({ hasText: "Hotfixes skip staging." })).toHaveCount(1);
+  await expect(conversation).not.toContainText(/<memories>|Retained 1 memory|Recalled 1 memory/);
 
   await button(page, "Don't remember").click();
   await expect(button(page, "Don't remember")).toHaveAttribute("aria-pressed", "true");

@@ -12,13 +12,35 @@ test("runs of reads fold, and a reused call id gets its own result", () => {
     { type: "assistant", seq: index * 2 + 1, parts: [{ type: "toolCall", id: "same", name, input: {} }] },
     { type: "toolResult", seq: index * 2 + 2, callId: "same" },
   ]);
-  const rows = rowsOf(entries, () => false);
+  const rows = rowsOf(
+    entries,
+    () => false,
+    () => false,
+  );
   expect(rows.map(({ steps }) => steps.map(({ call, result }) => `${call.name} ${result.seq}`))).toEqual([
     ["read 2", "grep 4"],
     ["edit 6"],
     ["read 8"],
   ]);
   expect([3, 4, 6, 99].map((seq) => rowIndexOf(rows, seq))).toEqual([0, 0, 1, 2]);
+});
+
+test("what a call logs joins its row, and has a row of its own once the call is over", () => {
+  const parts = ["a", "b"].map((id) => ({ type: "toolCall", id, name: "recall", input: {} }));
+  const entries = [
+    { type: "assistant", seq: 1, parts },
+    { type: "toolResult", seq: 2, callId: "a" },
+    { type: "recalled", seq: 3 },
+    { type: "toolResult", seq: 4, callId: "b" },
+    { type: "recalled", seq: 5 },
+  ];
+  const isRecalled = ({ type }) => type === "recalled";
+  const rows = rowsOf(entries, isRecalled, (_call, entry) => isRecalled(entry));
+  expect(rows.map(({ kind, steps, entry }) => [kind, (steps?.[0].entry ?? entry)?.seq])).toEqual([
+    ["tools", undefined],
+    ["tools", 3],
+    ["entry", 5],
+  ]);
 });
 
 test("terminal output keeps its colours and loses every other escape", () => {
