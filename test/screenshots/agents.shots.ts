@@ -1,6 +1,6 @@
 import { byTask, delegate, finish } from "../subagents/support.ts";
 import { expect, test } from "../support/desktop.ts";
-import { call, never } from "../support/model.ts";
+import { call, gate, never } from "../support/model.ts";
 import { button } from "../support/window.ts";
 import { deepPath, openStorefront } from "./storefront.ts";
 
@@ -77,4 +77,42 @@ test("subagents", async ({ launch }) => {
   await page.getByRole("searchbox", { name: "Filter subagents" }).fill("billing");
   await button(corvid, /^Delegate/).click();
   await corvid.screenshot("agents-no-match-delegate-open");
+});
+
+test("a subagent that waits for a slot, and what a finished one leaves", async ({ launch }) => {
+  const corvid = await openStorefront(launch, { config: { "task.maxConcurrency": 1 } });
+  const { page } = corvid;
+  const reading = gate();
+  corvid.model.respond = byTask({
+    [request]: [delegate(agent("Coverage", "scout"), agent("Docs")), "Three paths have no test."],
+    [tasks.Coverage]: [{ text: ["Reading the tests.", reading], ...finish(gaps) }],
+    [tasks.Docs]: [finish("The manual already says that totals are in **cents**.")],
+  });
+  const node = (name) => page.getByRole("treeitem").filter({ hasText: name });
+  await corvid.send(request);
+  await expect(node("Docs")).toContainText("Waiting for a free slot");
+  await node("Docs").click();
+  await corvid.screenshot("agents-waiting");
+
+  reading.open();
+  await expect(page.getByText("Three paths have no test.")).toBeVisible();
+  await button(corvid, /^Delegate/).click();
+  await button(corvid, /^Finish/).click();
+  await corvid.screenshot("agents-finish-text");
+  await node("Coverage").click();
+  await button(corvid, /^Finish/).click();
+  await corvid.screenshot("agents-finish-data");
+
+  await page.getByRole("tab", { name: "Output" }).click();
+  for (const [name, query, shown] of [
+    ["tree", ".gaps | map({ place: .file, line })", "place"],
+    ["values", ".gaps[].case | ascii_upcase", "AN EMPTY CART"],
+    ["none", "empty", "No results"],
+    ["error", ".gaps[", "syntax error"],
+  ]) {
+    await page.getByRole("textbox", { name: "jq query" }).fill(query);
+    await page.keyboard.press("Enter");
+    await expect(page.getByText(shown).first()).toBeVisible();
+    await corvid.screenshot(`agents-jq-${name}`);
+  }
 });

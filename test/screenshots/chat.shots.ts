@@ -193,3 +193,49 @@ test("a turn that thinks, runs, is retried, fails, stops and is interrupted", as
   for (const command of ["/model", "/mcp"]) await corvid.send(command);
   await corvid.screenshot("turn-compacted-notices", () => bringUp(corvid, button(corvid, /^Summarised/)));
 });
+
+test("the memory tools", async ({ launch }) => {
+  const corvid = await openStorefront(launch, { config: { memory: { backend: "local", embeddings: false } } });
+  const items = [
+    { content: "Totals are whole cents, and are rounded once, after the discount.", context: "Money" },
+    { content: "Refunds reuse `amountDue`, so old orders keep their old totals.", context: "Refunds" },
+  ];
+  corvid.model.side = ({ text }) =>
+    text.includes("Question:") ? "Round **once**, after the discount, and leave old orders as they are." : "Totals";
+  corvid.model.script(call("retain", { items }), "I'll keep both in mind.");
+  await corvid.send("Remember how we treat totals.");
+  await button(corvid, /^Remember/).click();
+  await expect(chat(corvid).getByRole("listitem")).toHaveCount(2);
+  corvid.model.script(
+    call("recall", { query: "rounded" }),
+    call("recall", { query: "shipping" }),
+    call("reflect", { query: "how totals may change" }),
+    "Only new orders change.",
+  );
+  await corvid.send("What may I change?");
+  await expect(chat(corvid)).toContainText("Only new orders change.");
+  for (const row of [/^Recall rounded/, /^Recall shipping/, /^Reflect on/]) await button(corvid, row).click();
+  await corvid.screenshot("tools-memory", () => bringUp(corvid, button(corvid, /^Remember/)));
+});
+
+test("a file that is set aside, and a command that waits for undo's copy", async ({ launch }) => {
+  const corvid = await openStorefront(launch);
+  corvid.model.script(call("bash", { command: "mkdir .husky && echo 'npm test' > .husky/pre-commit" }), "Done.");
+  await corvid.send("Run the tests before each commit");
+  await expect(chat(corvid)).toContainText(/Corvid set aside.*Done\./s);
+  await corvid.screenshot("notice-set-aside");
+
+  // A small repo is copied at once, so undo's store is kept busy.
+  await corvid.electron.evaluate(
+    (_electron, file) => {
+      globalThis.undoStore = new (process.getBuiltinModule("node:sqlite").DatabaseSync)(file, { timeout: 30_000 });
+      globalThis.undoStore.exec("BEGIN IMMEDIATE");
+    },
+    join(corvid.home, ".omp/corvid/checkpoints/store.db"),
+  );
+  corvid.model.script(call("bash", { command: "npm test > report.txt" }), "It fails.");
+  await corvid.send("Run them now");
+  await expect(chat(corvid)).toContainText("Saving a copy");
+  await corvid.screenshot("notice-undo-copy");
+  await corvid.electron.evaluate(() => globalThis.undoStore.close());
+});

@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "../support/desktop.ts";
 import { call, gate, never } from "../support/model.ts";
@@ -123,6 +124,32 @@ test("loading, failure and toasts", async ({ launch }) => {
   await corvid.electron.evaluate(() => globalThis.letFail({ sessionId: "5f0c1d2e" }));
   await expect(page.getByText("This session could not be opened")).toBeVisible();
   await corvid.screenshot("chat-not-opened");
+});
+
+test("a page that could not start", async ({ launch }) => {
+  const corvid = await launch();
+  await corvid.electron.evaluate(({ ipcMain }) => {
+    const [channel, answer] = [...ipcMain._invokeHandlers].find(([name]) => name.includes("call"));
+    ipcMain.removeHandler(channel);
+    ipcMain.handle(channel, (event, name, input) =>
+      answer(event, name === "desktop.state" ? "desktop.gone" : name, input),
+    );
+  });
+  await corvid.page.reload();
+  await expect(corvid.page.getByText("Corvid could not start")).toBeVisible();
+  await corvid.screenshot("shell-not-started");
+});
+
+test("a repo that has moved", async ({ launch }) => {
+  const corvid = await openStorefront(launch);
+  corvid.model.script("The total ignores quantities.");
+  await corvid.send("Why are orders undercharged?");
+  await expect(corvid.page.getByText("The total ignores quantities.")).toBeVisible();
+  await corvid.quit();
+  renameSync(join(corvid.root, "storefront"), join(corvid.root, "shop"));
+  await corvid.start();
+  await expect(button(corvid, "Locate folder…")).toBeVisible();
+  await corvid.screenshot("shell-moved");
 });
 
 test("the terminal", async ({ launch }) => {
