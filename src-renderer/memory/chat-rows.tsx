@@ -1,6 +1,7 @@
 import { BookmarkCheck, Brain } from "lucide-react";
 import { lazy, type ReactNode } from "react";
-import type { Destination, Memory, Write } from "#shared/features/memory";
+import type { EntryOf } from "#shared/entries";
+import type { Destination, Write } from "#shared/features/memory";
 import { memoryBackends } from "#shared/memory-backends";
 import { plural } from "#shared/text";
 import { useOpen } from "../chat/chat-context";
@@ -25,8 +26,11 @@ function Aside({ place, warning }: { place: Destination; warning?: string }) {
   return warning ? <span className="text-warning">{warning}</span> : <span>{memoryBackends[place.backend].label}</span>;
 }
 
-export function staleWarning(memories: Memory[]): string | undefined {
-  const stale = memories.filter(({ files }) => files?.some(({ changed }) => changed)).length;
+export function useStaleWarning(entry: EntryOf<"recalled"> | undefined): string | undefined {
+  const doubtful = entry?.memories.filter(({ files }) => files?.some(({ changed }) => changed)) ?? [];
+  const asked = entry && doubtful.length > 0 ? { from: entry.from } : undefined;
+  const corrections = useQuery("memory.corrections", asked).data ?? {};
+  const stale = doubtful.filter(({ id }) => !Object.hasOwn(corrections, id)).length;
   return stale > 0 ? `${stale} may be out of date` : undefined;
 }
 
@@ -37,16 +41,14 @@ export function RecalledRow({ folder, entry }: EntryProps<"recalled">) {
     memories.length > 0 && plural(memories.length, "memory", "memories"),
     mentalModels.length > 0 && plural(mentalModels.length, "mental model"),
   ].filter(Boolean);
-  const doubtful = memories.filter(({ files }) => files?.some(({ changed }) => changed));
-  const corrections = useQuery("memory.corrections", doubtful.length > 0 ? { from } : undefined).data ?? {};
-  const stale = doubtful.filter(({ id }) => !Object.hasOwn(corrections, id)).length;
+  const warning = useStaleWarning(entry);
   if (!error && found.length === 0)
     return <Line icon={Brain} verb="Nothing to recall" aside={<Aside place={from} />} />;
 
   const aside = (
     <>
       {via === "late" && !error && <span>came late</span>}
-      <Aside place={from} warning={staleWarning(memories)} />
+      <Aside place={from} warning={warning} />
     </>
   );
   return (

@@ -5,7 +5,7 @@ import { textOf } from "#shared/text";
 import { useQuery } from "../client/query";
 import type { ToolProps, ToolView } from "../feature";
 import { Markdown } from "../markdown/markdown";
-import { progressOf, Recalled, Retained, staleWarning } from "./chat-rows";
+import { progressOf, Recalled, Retained, useStaleWarning } from "./chat-rows";
 
 /** The arguments are the model's, and can have any shape. */
 function factsIn({ input: { items } }: ToolCall): string {
@@ -21,7 +21,7 @@ function useWrites(entry: Entry | undefined) {
 
 function Warning({ entry }: ToolProps) {
   const { remark } = progressOf(useWrites(entry));
-  const warning = entry?.type === "recalled" ? staleWarning(entry.memories) : remark;
+  const warning = useStaleWarning(entry?.type === "recalled" ? entry : undefined) ?? remark;
   return warning && <span className="text-warning">{warning}</span>;
 }
 
