@@ -1,12 +1,12 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { App } from "#main/app";
 import { sandboxProblem } from "#main/policy/sandbox/status";
-import { readConfig } from "#main/settings/config-file";
+import { readConfig, unknownKeysIn } from "#main/settings/config-file";
+import { describeMisspelling } from "#main/settings/misspelling";
 import { git } from "#main/workspace/git";
 import type { Call } from "#shared/commands";
 import type { McpServerInfo } from "#shared/features/mcp";
 import { describeProblem } from "#shared/features/settings";
-import { settingTable } from "#shared/settings";
 import { messageOf, plural } from "#shared/text";
 
 /** `warn` is something that Corvid works without. The text of a `warn` or a `fail` says what to do. */
@@ -38,7 +38,8 @@ export function startChecks(subject: Subject): { name: string; findings: Promise
 async function settings({ app, call, folder }: Subject): Promise<Finding[]> {
   const [problems, trust] = await Promise.all([call("workspace.problems", { folder }), call("trust.get", { folder })]);
   const findings = problems.map((problem) => warn(describeProblem(problem)));
-  const unknown = await unknownKeysIn(app.settings.file);
+  // Misspellings are among the problems. Only the doctor names the other keys, as a file copied from omp has many.
+  const unknown = unknownKeysIn(await readConfig("user", app.settings.file)).filter((key) => !describeMisspelling(key));
   if (unknown.length > 0) {
     findings.push(
       warn(`${app.settings.file}: not a setting, and so ignored: ${unknown.join(", ")}. Check the spelling.`),
@@ -51,12 +52,6 @@ async function settings({ app, call, folder }: Subject): Promise<Finding[]> {
     );
   }
   return findings.length > 0 ? findings : [ok(app.settings.file)];
-}
-
-/** Only the doctor names these, as a file copied from omp has many. */
-async function unknownKeysIn(file: string): Promise<string[]> {
-  const { written } = await readConfig("user", file);
-  return [...written.keys()].filter((key) => !Object.hasOwn(settingTable, key) && key !== "memories.enabled");
 }
 
 async function model({ call, folder }: Subject): Promise<Finding[]> {

@@ -1,8 +1,8 @@
 import { isMap as isYamlMap, isScalar } from "yaml";
 import { readTextFile } from "#main/files/text-file";
-import type { Origin } from "#shared/features/settings";
+import type { Origin, Problem } from "#shared/features/settings";
 import { limits } from "#shared/limits";
-import { type SettingKey, settingKeys, settingTable } from "#shared/settings";
+import { isSettingKey, settingKeys, settingTable } from "#shared/settings";
 import { checkedValue, isMap, shapeOf } from "#shared/settings/values";
 import { messageOf } from "#shared/text";
 import type { Layer } from "./layers";
@@ -61,10 +61,30 @@ export async function readConfig(layer: Origin["layer"], path: string, before?: 
         file.problems.push({ path, line: lineOf(key, parsed), message: messageOf(error) });
       }
     }
+    if (layer === "user") file.problems.push(...(await misspellingsIn(path, file, parsed)));
     return file;
   } catch (error) {
     return { ...(before ?? file), broken: true, problems: [problemFrom(path, error)] };
   }
+}
+
+export function unknownKeysIn({ written }: ConfigFile): string[] {
+  return [...written.keys()].filter((key) => !isSettingKey(key) && key !== "memories.enabled");
+}
+
+async function misspellingsIn(path: string, file: ConfigFile, parsed: ParsedYaml): Promise<Problem[]> {
+  // A map with an anchor is there to be merged elsewhere, whatever its name.
+  const isAnchored = (key: string) => {
+    const top = parsed.document.get(key.split(".")[0]);
+    return isYamlMap(top) && top.anchor !== undefined;
+  };
+  const unknown = unknownKeysIn(file).filter((key) => !isAnchored(key));
+  if (unknown.length === 0) return [];
+  const { describeMisspelling } = await import("./misspelling");
+  return unknown.flatMap((key) => {
+    const message = describeMisspelling(key);
+    return message ? { path, line: lineOf(key, parsed), message } : [];
+  });
 }
 
 /** Each place where `key`, or an entry of it, is written: the names that lead there, and where the last one starts. */
@@ -79,6 +99,6 @@ export function placesOf(key: string, node: unknown, names: string[] = []): { na
   });
 }
 
-function lineOf(key: SettingKey, { document, lineAt }: ParsedYaml): number {
+function lineOf(key: string, { document, lineAt }: ParsedYaml): number {
   return lineAt(placesOf(key, document.contents).at(-1)?.offset ?? 0);
 }

@@ -262,3 +262,28 @@ test.each([
     problems: [{ path: first.file }],
   });
 });
+
+test("a misspelled setting in the user's file is a problem, but omp's keys and omp's file are not", async () => {
+  const ours = [
+    "permisions:",
+    "  deny: [run(rm)]",
+    "modelRole: { plan: mock/m }",
+    "permissions.block: [x]",
+    "deny: [x]",
+  ];
+  const omps = ["retry.maxDelayMs: 5", "lsp.diagnosticsOnWrite: true", "ttsr.enabled: true", "memories.enabled: false"];
+  const { call, file, repo } = await start([...ours, ...omps].join("\n"), {
+    homeFiles: { ".omp/agent/config.yml": "permisions.allow: [x]" },
+  });
+  const problem = (line, key, advice) => ({
+    path: file,
+    line,
+    message: `${key} is not a setting, so it is ignored. ${advice}`,
+  });
+  expect(await call("workspace.problems", { folder: repo })).toEqual([
+    problem(2, "permisions.deny", "Did you mean permissions.deny?"),
+    problem(3, "modelRole.plan", "Did you mean modelRoles?"),
+    problem(4, "permissions.block", "Check the spelling."),
+    problem(5, "deny", "Did you mean permissions.deny?"),
+  ]);
+});

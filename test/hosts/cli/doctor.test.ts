@@ -39,6 +39,7 @@ test("doctor names each fault, goes on to the rest, and fails", async () => {
     config: {
       theme: "purple",
       permisions: { deny: ["bash(rm)"] },
+      "retry.maxDelayMs": 5,
       "sandbox.enabled": false,
       "memory.backend": "hindsight",
       "hindsight.apiUrl": new URL(gone.model.url).origin,
@@ -50,7 +51,8 @@ test("doctor names each fault, goes on to the rest, and fails", async () => {
   const { code, stdout } = await runCommand(place, ["doctor"]);
   expect(findingsIn(stdout)).toEqual([
     ["warn", "Settings", expect.stringMatching(/config\.yml.*theme/)],
-    ["warn", "Settings", expect.stringContaining("ignored: permisions.deny.")],
+    ["warn", "Settings", expect.stringContaining("Did you mean permissions.deny?")],
+    ["warn", "Settings", expect.stringContaining("ignored: retry.maxDelayMs.")],
     ["fail", "Model", expect.stringMatching(/key/i)],
     ["fail", "Memory", expect.stringContaining("127.0.0.1")],
     ["fail", "MCP", expect.stringContaining("no-such-server")],

@@ -144,3 +144,13 @@ test("Ctrl+C ends the run, and the next one knows what was said", async () => {
   await runCommand(place, ["-p", "Go on", "--continue"]);
   expect(place.model.requests[1].text).toMatch(/Talk[^]*Half/);
 });
+
+test("a misspelled setting is reported on stderr", async () => {
+  const place = await startPlace({ config: { "permisions.deny": ["run(rm)"] } });
+  place.model.script("Hello.");
+  expect(await runCommand(place, ["-p", "Hi"])).toMatchObject({
+    code: 0,
+    stdout: "Hello.\n",
+    stderr: expect.stringMatching(/config\.yml:4: permisions\.deny is not a setting/),
+  });
+});
