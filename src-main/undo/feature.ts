@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { realpath } from "node:fs/promises";
 import { resolve } from "node:path";
 import type { Session } from "#main/agent/session";
 import { submit } from "#main/agent/submit";
@@ -6,6 +7,7 @@ import type { App } from "#main/app";
 import type { Feature, Handlers, SlashCommand } from "#main/feature";
 import { checkpoints, closeCheckpoints, storeFolder } from "#main/workspace/checkpoints/client";
 import { beginTurn, endTurn, recordCall } from "#main/workspace/checkpoints/recording";
+import { repoTopOf } from "#main/workspace/discovery/locations";
 import type { Period } from "#shared/features/undo";
 import { isBusy } from "#shared/view";
 import { commit, draftMessage, uncommitted } from "./commit";
@@ -127,6 +129,7 @@ function reviewCommands(app: App): Handlers {
 
 function worktreeCommands(app: App): Handlers {
   return {
+    "worktree.possible": async ({ folder }) => repoTopOf(await realpath(folder)) !== undefined,
     "worktree.start": async (options) => (await startInWorktree(app, options)).info,
     "worktree.merge": ({ sessionId }) => holding(app, sessionId, (session) => mergeAndTell(app, session)),
     "worktree.discard": ({ sessionId }) =>

@@ -1,6 +1,7 @@
 import { ChevronDown, FolderOpen, GitBranch, GitMerge, Trash2 } from "lucide-react";
 import { call } from "../client/call";
 import { changeDraft, emptyDraft, useDrafts } from "../client/drafts";
+import { useQuery } from "../client/query";
 import { type Place, selectSession, useSelection } from "../client/selection";
 import { useSession } from "../client/sessions";
 import { Button } from "../ui/button";
@@ -19,7 +20,8 @@ export async function startInWorktree({ folder }: Place): Promise<void> {
 
 export function StartInWorktree(place: Place) {
   const [starting, attempt] = useAttempt();
-  if (place.sessionId) return null;
+  const possible = useQuery("worktree.possible", place.sessionId ? undefined : { folder: place.folder }).data;
+  if (!possible) return null;
   return (
     <Button
       variant="ghost"

@@ -56,6 +56,8 @@ export const undoCommands = {
   ),
 
   /** Starts a session in a new worktree of `folder`. */
+  /** Whether the folder is in a git repo. */
+  "worktree.possible": command({ folder }, z.boolean()),
   "worktree.start": command({ folder, uncommitted: z.boolean().default(true), ...sessionOptions.shape }, sessionInfo),
   /** After either of these, unless there is a conflict, the worktree is gone and the session goes on in its folder. */
   "worktree.merge": command({ sessionId }, merge),

@@ -211,3 +211,14 @@ test("an autoresearch run ends with a chart", async ({ launch }) => {
   await expect(corvid.page.getByRole("img", { name: /diagram/i })).toBeVisible();
   await corvid.screenshot("autoresearch");
 });
+
+test("a worktree is offered only in a git repo", async ({ launch }) => {
+  const corvid = await launch({ git: false });
+  const offer = corvid.page.getByRole("button", { name: "Start in a worktree" });
+  await corvid.page.getByRole("textbox", { name: "Message" }).waitFor();
+  expect(await corvid.call("worktree.possible", { folder: corvid.repo })).toBe(false);
+  await expect(offer).toBeHidden();
+  corvid.git("init", "-q");
+  await corvid.page.reload();
+  await expect(offer).toBeVisible();
+});

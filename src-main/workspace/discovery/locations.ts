@@ -81,9 +81,14 @@ export async function findLocations(
   }
 }
 
+/** The top of the git repo that the folder is in. It starts no git. */
+export function repoTopOf(folder: string): string | undefined {
+  return [folder, ...ancestorsOf(folder)].find((path) => existsSync(join(path, ".git")));
+}
+
 /** The folder, and those above it that are in its repo or under the user's home. Nearest first. */
 function foldersAround(folder: string, home: string): string[] {
   const chain = [folder, ...ancestorsOf(folder)];
-  const top = chain.find((path) => existsSync(join(path, ".git"))) ?? folder;
+  const top = repoTopOf(folder) ?? folder;
   return chain.filter((path) => path === folder || (path !== home && (isInside(top, path) || isInside(home, path))));
 }
