@@ -106,7 +106,10 @@ export class Models {
 
     const ref = name ? await this.#search(name, custom) : await this.#firstUsable();
     if (ref) return this.#locate(ref, custom);
-    const advice = `Connect one in Settings > Models, set a key such as ANTHROPIC_API_KEY, or add a provider to ${this.file.path}.`;
+    const advice =
+      custom.problems.length > 0
+        ? "Mend it, or choose another model."
+        : `Connect one in Settings > Models, set a key such as ANTHROPIC_API_KEY, or add a provider to ${this.file.path}.`;
     throw new Error(
       [name ? `There is no model "${name}".` : "No model is set up.", ...custom.problems, advice].join(" "),
     );

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ChevronRight, CircleHelp, TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { type Choice, describeConflict, describeDoubt, type PlannedFile } from "#shared/changes";
+import { type Choice, describeConflict, describeDoubt, type Doubt, type PlannedFile } from "#shared/changes";
 import type { EntryOf } from "#shared/entries";
 import type { Reach } from "#shared/features/undo-entries";
 import { capitalised, plural, shorten } from "#shared/text";
@@ -129,10 +129,24 @@ interface FilesProps {
 const fewFiles = 50;
 
 function PlannedFiles({ files, ...rest }: FilesProps) {
-  const draw = (file: PlannedFile) => <PlannedRow key={file.path} file={file} {...rest} />;
   // What needs a decision comes first.
   const weight = (file: PlannedFile) => (file.conflict ? 0 : file.obstacle ? 1 : file.doubt ? 2 : 3);
-  const sorted = files.toSorted((a, b) => weight(a) - weight(b));
+  const byWeight = files.toSorted((a, b) => weight(a) - weight(b));
+  // Files with nothing but the same doubt stand together, under one remark.
+  const groups = [
+    ...Map.groupBy(byWeight, (file) =>
+      file.doubt && !file.conflict && !file.obstacle ? describeDoubt(file.doubt) : file,
+    ).values(),
+  ];
+  const sorted = groups.flatMap((group) =>
+    group.map((file, index) => ({ file, first: index === 0, sharing: group.length })),
+  );
+  const draw = ({ file, first, sharing }: (typeof sorted)[number]) => (
+    <div key={file.path} className="border-b">
+      {first && sharing > 1 && file.doubt && <SharedDoubt doubt={file.doubt} files={sharing} />}
+      <PlannedRow file={file} grouped={sharing > 1} {...rest} />
+    </div>
+  );
   const frame = { role: "group", "aria-label": "Files", className: "@container rounded-lg border" };
   if (files.length <= fewFiles)
     return (
@@ -144,6 +158,19 @@ function PlannedFiles({ files, ...rest }: FilesProps) {
     <VirtualList {...frame} items={sorted} className={clsx(frame.className, "h-90")}>
       {draw}
     </VirtualList>
+  );
+}
+
+function SharedDoubt({ doubt, files }: { doubt: Doubt; files: number }) {
+  return (
+    <div className="flex items-start gap-2 px-2.5 pt-2 text-sm text-faint">
+      <CircleHelp className="mt-0.5" />
+      <span className="min-w-0 wrap-anywhere">
+        <WithCode
+          text={`Each of the next ${plural(files, "file")} ${doubt.origin === "moved" ? "was " : ""}${describeDoubt(doubt)}.`}
+        />
+      </span>
+    </div>
   );
 }
 
@@ -159,16 +186,22 @@ const resolutions = [
   { value: "overwrite", label: "Overwrite" },
 ] as const;
 
-function PlannedRow({ file, request, choose }: Omit<FilesProps, "files"> & { file: PlannedFile }) {
+interface RowProps extends Omit<FilesProps, "files"> {
+  file: PlannedFile;
+  /** Its doubt is told above, for several files at once. */
+  grouped: boolean;
+}
+
+function PlannedRow({ file, grouped, request, choose }: RowProps) {
   const { path, action, conflict, doubt, obstacle } = file;
   const [open, setOpen] = useState(false);
   const diff = useQuery("undo.diff", open ? { ...request, path } : undefined);
   const choice = request.choices[path];
   const included = choice ? choice !== "keep" : action !== "keep" || conflict !== undefined;
   const [label, colour] = outcomes[action];
-  const remarks = [conflict && describeConflict(conflict), doubt && describeDoubt(doubt), obstacle];
+  const remarks = [conflict && describeConflict(conflict), doubt && !grouped && describeDoubt(doubt), obstacle];
   return (
-    <div role="group" aria-label={path} className="border-b">
+    <div role="group" aria-label={path}>
       <div className="flex min-h-8 items-center gap-2 pr-1 pl-2.5">
         <div className="min-w-0 grow">
           <Checkbox

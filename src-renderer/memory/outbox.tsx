@@ -9,6 +9,7 @@ import { confirm } from "../ui/dialog";
 import { formatTime } from "../ui/format";
 import { Empty, Loaded } from "../ui/states";
 import { useAttempt } from "../ui/toast";
+import { WithCode } from "../ui/with-code";
 
 const states: Record<Write["state"], string> = {
   waiting: "Waiting",
@@ -57,7 +58,9 @@ function WriteItem({ folder, write }: { folder: string; write: Write }) {
   return (
     <li className="flex flex-col gap-1 px-3 py-2">
       <div className="flex items-start gap-2">
-        <span className="line-clamp-2 min-w-0 grow wrap-anywhere">{label}</span>
+        <span className="line-clamp-2 min-w-0 grow wrap-anywhere">
+          <WithCode text={label} />
+        </span>
         <Badge tone={state === "failed" ? "danger" : error ? "warning" : "neutral"}>{states[state]}</Badge>
       </div>
       <div className="text-xs wrap-anywhere text-faint">

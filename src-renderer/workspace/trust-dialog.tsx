@@ -17,16 +17,8 @@ export default function TrustDialog({ folder, onClose }: { folder: string; onClo
     attempt(() => call("trust.set", { folder, trusted: !trusted, version: trust?.version }).then(onClose));
   const footer = (
     <>
-      {trust?.state === "flag" && (
-        <span className="mr-auto text-sm text-faint">Trusted by --trust, until Corvid quits.</span>
-      )}
       <Button onClick={onClose}>{trusted ? "Keep trusting" : "Cancel"}</Button>
-      <Button
-        variant={trusted ? "danger" : "primary"}
-        busy={busy}
-        disabled={!trust || trust.state === "flag"}
-        onClick={change}
-      >
+      <Button variant={trusted ? "danger" : "primary"} busy={busy} disabled={!trust} onClick={change}>
         {trusted ? "Stop trusting" : "Trust folder"}
       </Button>
     </>

@@ -3,7 +3,7 @@ import { expect, test } from "../../support/desktop.ts";
 import { jsonLines, ompLines } from "../../support/omp-session.ts";
 import { writeFiles } from "../../support/place.ts";
 import { button } from "../../support/window.ts";
-import { escape, loadingAndFailed, markup } from "./support.ts";
+import { escape, loadingAndFailed, markup, standIn } from "./support.ts";
 
 test("importing from omp, and searching", async ({ launch }) => {
   const corvid = await launch();
@@ -54,6 +54,11 @@ test("importing from omp, and searching", async ({ launch }) => {
   await box.fill("kubernetes");
   await expect(page.getByText(/^No message/)).toBeVisible();
   await corvid.screenshot("search-nothing");
+  const found = await corvid.call("search.sessions", { query: "row" });
+  await standIn(corvid, { "search.sessions": { value: { ...found, hits: found.hits.slice(0, 2), indexed: 0.37 } } });
+  await box.fill("row");
+  await expect(page.getByText(/^Indexing/)).toBeVisible();
+  await corvid.screenshot("search-indexing");
   await escape(corvid);
   const open = () => corvid.menu("Search Sessions…").then(() => box.fill("row"));
   await loadingAndFailed(corvid, "search", { commands: ["search.sessions"], error, open });

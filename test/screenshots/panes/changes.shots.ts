@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "../../support/desktop.ts";
 import { call, calls, gate } from "../../support/model.ts";
 import { button, chat, composer } from "../../support/window.ts";
-import { dialog, escape, loadingAndFailed, markup, showTab, turn } from "./support.ts";
+import { dialog, escape, loadingAndFailed, markup, showTab, standIn, turn } from "./support.ts";
 
 const cart = `import { rates } from "./rates";
 
@@ -205,4 +205,30 @@ test("a worktree", async ({ launch }) => {
   await corvid.screenshot("worktree-conflict");
   await page.getByRole("menuitem", { name: /^Discard/ }).click();
   await corvid.screenshot("worktree-discard");
+});
+
+test("what cannot be shown or brought back", async ({ launch }) => {
+  const corvid = await launch(place);
+  const { page } = corvid;
+  const request = "Generate the fixtures.";
+  corvid.write("tools/fixtures.sh", "seq 50400 > app/fixtures.csv; for n in eu uk us; do echo 1 > app/$n.json; done");
+  await showTab(corvid, "Changes");
+  const notes = call("write", { path: "notes.log", content: "Generated\n" });
+  await turn(corvid, request, call("bash", { command: "sh tools/fixtures.sh" }), notes, "Generated.");
+  await page.getByRole("option", { name: /fixtures\.csv/ }).click();
+  await expect(page.getByText(/more lines not shown/)).toBeVisible();
+  await corvid.screenshot("changes-cut-short");
+
+  const file = (path, more) => ({ path, added: 1, removed: 0, agents: [], action: "delete", ...more });
+  const doubt = { origin: "during", action: "sh tools/fixtures.sh" };
+  const files = [
+    file("app/cart.ts", { action: "restore" }),
+    ...["eu", "uk", "us"].map((name) => file(`app/${name}.json`, { doubt })),
+    file("notes.log", { action: "keep", obstacle: "it is now ignored" }),
+  ];
+  await standIn(corvid, { "undo.preview": { value: { files, messages: 2, expired: true } } });
+  await actOn(corvid, request, "Rewind to here");
+  await expect(page.getByText(/no longer stored/)).toBeVisible();
+  await expect(dialog(corvid, /^Rewind/).getByText(/may be yours/)).toHaveCount(1);
+  await corvid.screenshot("rewind-expired-and-obstacle");
 });

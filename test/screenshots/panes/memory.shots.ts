@@ -181,3 +181,39 @@ test.describe("Hindsight", () => {
     await corvid.screenshot("hindsight-ask-failed");
   });
 });
+
+test("writes that are stuck, and copying", async ({ launch }) => {
+  const corvid = await launch({ config: { memory: { backend: "local", embeddings: false } } });
+  const { page, repo: folder } = corvid;
+  await corvid.call("memory.add", { folder, text: staging });
+  await showTab(corvid, "Memory");
+  await page.getByRole("searchbox").fill("staging");
+  await corvid.screenshot("memory-search");
+  await button(corvid, "Memory actions").click();
+  await page.getByRole("menuitem", { name: /^Copy/ }).click();
+  await corvid.screenshot("memory-copy");
+  await button(corvid, "Cancel").click();
+
+  const status = await corvid.call("memory.status", { folder });
+  const at = (url) => ({ ...status.destination, backend: "hindsight", url, bank: "omp" });
+  const [old, moved] = [at("http://localhost:8888"), at("https://hindsight.example.com")];
+  const writes = [
+    { label: staging, to: old, state: "waiting", error: "Cannot reach Hindsight at http://localhost:8888." },
+    {
+      label: facts[2].text,
+      to: moved,
+      state: "failed",
+      error: "Hindsight could not extract facts: the model's quota is used up.",
+    },
+    { label: "Consolidation", to: moved, state: "failed", remote: true, error: "The task timed out." },
+  ].map((write, index) => ({ id: String(index), at: Date.now(), ...write }));
+  await showTab(corvid, "Changes");
+  await standIn(corvid, {
+    "memory.status": { value: { ...status, destination: moved, pending: 3, stuck: 2 } },
+    "memory.outbox": { value: writes },
+  });
+  await showTab(corvid, "Memory");
+  await view(corvid, /Outbox/);
+  await button(corvid, "Use the new address").waitFor();
+  await corvid.screenshot("memory-outbox-stuck");
+});

@@ -34,10 +34,13 @@ test("the first run", async ({ launch }) => {
   await corvid.screenshot("connect-server");
   await card.getByLabel("Address").fill(model.url);
   await button(corvid, "Add server").click();
-  model.script({ status: 401, error: "Incorrect API key provided." }, call("ping"));
+  model.script({ status: 401, error: "Incorrect API key provided." }, "Pong.", call("ping"));
   await button(corvid, "Test").click();
   await expect(card).toContainText("did not accept");
   await corvid.screenshot("connect-refused");
+  await button(corvid, "Test").click();
+  await expect(card).toContainText("did not call a tool");
+  await corvid.screenshot("connect-no-tools");
   await button(corvid, "Test").click();
   await expect(card).toContainText("can call tools");
   await corvid.screenshot("connect-tested");

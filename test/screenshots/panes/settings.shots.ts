@@ -120,3 +120,21 @@ test("MCP servers", async ({ launch }) => {
   await escape(corvid);
   guarded.close();
 });
+
+test("files that are broken", async ({ launch }) => {
+  const corvid = await launch({
+    config: { "permisions.deny": ["run(rm)"] },
+    homeFiles: { ".omp/models.yml": "providers:\n  lab:\n    models: [a, b\n", ".omp/mcp.json": '{ "mcpServers": {' },
+  });
+  await corvid.page
+    .getByText(/Did you mean/)
+    .first()
+    .waitFor();
+  await corvid.screenshot("settings-misspelled");
+  const settings = await openSettings(corvid, "Models");
+  await settings.getByText("Providers", { exact: true }).waitFor();
+  await corvid.screenshot("settings-models-broken-file");
+  await showTab(corvid, "MCP");
+  await expect(settings).toContainText("could not be read");
+  await corvid.screenshot("mcp-broken-file");
+});
