@@ -9,6 +9,11 @@ import { setTimeout as delay } from "node:timers/promises";
 const copyPrefix = (path: string) => `.corvid-${hash("sha1", basename(path)).slice(0, 8)}-`;
 const copyBeside = (path: string) => join(dirname(path), `${copyPrefix(path)}${randomBytes(6).toString("hex")}.tmp`);
 
+/** Whether a name is that of a copy which is about to replace a file. */
+export function isUnfinishedCopy(name: string): boolean {
+  return /^\.corvid-[\da-f]{8}-[\da-f]{12}\.tmp$/.test(name);
+}
+
 /** Removes the unfinished copies of a file that a killed process left beside it. */
 export async function removeCopies(path: string): Promise<void> {
   const names = await readdir(dirname(path)).catch(() => []);

@@ -39,6 +39,16 @@ test.each([
   expect(corvid.tree()).toEqual({ ...before, "a.txt": "a\nmine\n" });
 });
 
+test("the copy that another agent's write is about to rename is not taken for a file that was moved", async () => {
+  const corvid = await startUndoing();
+  const before = corvid.tree();
+  const copy = ".corvid-cfc7b488-e5d913c77beb.tmp";
+  corvid.write(copy, "a\n");
+  await corvid.turn("Go", bash(`rm ${copy}; echo a > a.txt`));
+  await corvid.slash("/undo");
+  expect(corvid.tree()).toEqual(before);
+});
+
 test("a merge into another subagent's worktree is not listed, because only the outer merge lasts", async () => {
   const corvid = await startUndoing();
   const inner = call("task", { tasks: [{ name: "Build", task: "Write it.", isolated: true }] });

@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { isUnfinishedCopy } from "#main/files/replace-file";
 import { limits } from "#shared/limits";
 import type { FolderWatch } from "./folder-watch";
 import { type Repo, rulesFinder } from "./ignore-rules";
@@ -105,7 +106,7 @@ function list({ watch, dataFolder }: Ground, folder: string) {
   }
   return names.flatMap((name) => {
     const path = childOf(folder, name);
-    const stats = name === ".git" || path === dataFolder ? undefined : statOf(path);
+    const stats = name === ".git" || path === dataFolder || isUnfinishedCopy(name) ? undefined : statOf(path);
     return stats ? [{ name, path, stats }] : [];
   });
 }
