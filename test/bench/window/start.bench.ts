@@ -13,7 +13,8 @@ import { record } from "./table.ts";
 const rounds = Number(process.env.ROUNDS ?? 5);
 const paintMs = 1500;
 const settleMs = 3000;
-const idleMs = 3000;
+/** CPU time comes in ticks of 10 ms, so a short wait would show little but rounding. */
+const idleMs = 20_000;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const proportionalMiB = (pid) =>
