@@ -1,11 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
-import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
 import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
+import { statOf } from "#main/files/stat";
 import { isInside, sessionDir } from "#main/paths";
 import { absolutePath, realPathOf } from "#main/tools/real-path";
 import { repoPrograms } from "#main/workspace/git";
@@ -104,16 +105,8 @@ export async function executionPaths(session: Session): Promise<string[]> {
   const named = [...executionNames, "HEAD"].map((name) => join(cwd, name));
   const hooks = await hooksPathOf(session);
   if (hooks && !isInside(hooks, cwd)) named.push(join(realPlace(dirname(hooks)), basename(hooks)));
-  const links = named.filter(isLink);
+  const links = named.filter((path) => statOf(path)?.isSymbolicLink());
   return [...named, ...(await Promise.all(links.map((link) => realPathOf(link).catch(() => link))))];
-}
-
-function isLink(path: string): boolean {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
-  } catch {
-    return false;
-  }
 }
 
 export function isExecutionName(name: string): boolean {

@@ -1,10 +1,10 @@
 import { dirname } from "node:path";
+import { statOf } from "#main/files/stat";
 import { isInside } from "#main/paths";
 import type { Origin } from "#shared/changes";
 import type { Footprint } from "./footprint";
 import type { Actor } from "./journal";
 import type { Store } from "./store";
-import { statOf } from "./versions";
 
 /** A tool call that has begun and whose changes are not all recorded yet. */
 export interface OpenCall {

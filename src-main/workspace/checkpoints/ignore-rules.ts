@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
-import { statOf } from "./versions";
+import { statOf } from "#main/files/stat";
 
 /** What git knows about a folder beyond its .gitignore files. */
 export interface Repo {

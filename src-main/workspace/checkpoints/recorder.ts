@@ -1,4 +1,5 @@
 import { dirname, sep } from "node:path";
+import { statOf } from "#main/files/stat";
 import type { Blobs } from "./blobs";
 import { changedAfterDeath, heartbeatMs, type OpenCall, openCall, openCalls } from "./calls";
 import type { Footprint } from "./footprint";
@@ -7,7 +8,7 @@ import { type Actor, addChange } from "./journal";
 import { type Places, Snapshot, updateSnapshots } from "./snapshot";
 import { isStoreFailure, type Store } from "./store";
 import { TooLarge } from "./survey";
-import { capture, parseVersion, statOf, type Version } from "./versions";
+import { capture, parseVersion, type Version } from "./versions";
 
 export interface Command {
   folder: string;

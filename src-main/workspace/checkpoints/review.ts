@@ -1,3 +1,4 @@
+import { statOf } from "#main/files/stat";
 import { shownPath } from "#main/paths";
 import type { ChangedFile, FileDiff } from "#shared/changes";
 import type { Blobs } from "./blobs";
@@ -5,7 +6,7 @@ import { compare, countLines, fileDiff } from "./file-diff";
 import { type Change, changesByFile, type Selection } from "./journal";
 import { doubtAbout, revert } from "./revert";
 import type { Store } from "./store";
-import { absent, captureExactly, isSame, stampOf, statOf, type Version } from "./versions";
+import { absent, captureExactly, isSame, stampOf, type Version } from "./versions";
 
 export interface Review extends Selection {
   /** Paths are shown from here. */

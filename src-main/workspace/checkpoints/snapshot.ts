@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { basename, dirname, sep } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
+import { statOf } from "#main/files/stat";
 import { attribute, filesBeingEdited, type OpenCall, openCalls } from "./calls";
 import type { Copy } from "./copier.worker";
 import { readAhead } from "./copiers";
@@ -18,7 +19,6 @@ import {
   isExactlyAt,
   parseVersion,
   stampOf,
-  statOf,
   trustedStamp,
   type Version,
 } from "./versions";

@@ -2,11 +2,12 @@ import { readdirSync } from "node:fs";
 import { sep } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { isUnfinishedCopy } from "#main/files/replace-file";
+import { statOf } from "#main/files/stat";
 import { limits } from "#shared/limits";
 import type { FolderWatch } from "./folder-watch";
 import { type Repo, rulesFinder } from "./ignore-rules";
 import type { Store } from "./store";
-import { stampOf, statOf } from "./versions";
+import { stampOf } from "./versions";
 
 /** The stamp of a name that is there but ignored. */
 export const ignoredStamp = "ignored";

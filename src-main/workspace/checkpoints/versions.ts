@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { replaceFileSync } from "#main/files/replace-file";
+import { statOf } from "#main/files/stat";
 import { limits } from "#shared/limits";
 import type { Blobs } from "./blobs";
 
@@ -21,15 +22,6 @@ export function isSame(a: Version, b: Version): boolean {
 
 export function parseVersion(json: string): Version {
   return JSON.parse(json) as Version;
-}
-
-/** Undefined for whatever cannot be reached, such as a path below a file or in a link loop. */
-export function statOf(path: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** Differs whenever the file may. It begins with the inode. */
