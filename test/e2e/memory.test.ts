@@ -1,7 +1,6 @@
 import { expectAccessible } from "../support/accessibility.ts";
 import { expect, test } from "../support/desktop.ts";
-import { canRunHindsight } from "../support/hindsight/install.ts";
-import { startHindsight } from "../support/hindsight/server.ts";
+import { hindsightForGroup } from "../support/hindsight/group.ts";
 import { call } from "../support/model.ts";
 
 const fact = "Staging deploys go through port 4471, behind the office VPN.";
@@ -125,15 +124,10 @@ test("local memory: learn, recall, trace to the source, correct, search and ask"
 });
 
 test.describe("with a real Hindsight server", () => {
-  let server;
-  test.beforeAll(async () => {
-    test.setTimeout(900_000);
-    test.skip(!(await canRunHindsight()), "Hindsight could not be installed");
-    server = await startHindsight();
-  });
-  test.afterAll(() => server?.stop());
+  const hindsight = hindsightForGroup();
 
   test("connect, retain, outlast the server being killed, recall, edit and forget", async ({ launch }) => {
+    const server = hindsight();
     // The address is set before the backend is chosen, so that nothing is ever sent to the default one.
     const corvid = await launch({ config: { "hindsight.apiUrl": server.url, "hindsight.retainEveryNTurns": 1 } });
     const { page } = corvid;

@@ -1,6 +1,5 @@
 import { expect, test } from "../../support/desktop.ts";
-import { canRunHindsight } from "../../support/hindsight/install.ts";
-import { startHindsight } from "../../support/hindsight/server.ts";
+import { hindsightForGroup } from "../../support/hindsight/group.ts";
 import { button, chat } from "../../support/window.ts";
 import { escape, loadingAndFailed, markup, openSettings, showTab, standIn, toTop, turn } from "./support.ts";
 
@@ -117,16 +116,11 @@ test("local memory", async ({ launch }) => {
 });
 
 test.describe("Hindsight", () => {
-  let server;
-  test.beforeAll(async () => {
-    test.setTimeout(900_000);
-    test.skip(!(await canRunHindsight()), "Hindsight could not be installed");
-    server = await startHindsight();
-  });
-  test.afterAll(() => server?.stop());
-  const config = () => ({ "memory.backend": "hindsight", "hindsight.apiUrl": server.url });
+  const hindsight = hindsightForGroup();
+  const config = () => ({ "memory.backend": "hindsight", "hindsight.apiUrl": hindsight().url });
 
   test("its settings", async ({ launch }) => {
+    const server = hindsight();
     await server.request("PUT", "/omp", {});
     const corvid = await launch({ config: config() });
     const settings = await openSettings(corvid, "Memory");
@@ -150,6 +144,7 @@ test.describe("Hindsight", () => {
   });
 
   test("its memories, and an outage", async ({ launch }) => {
+    const server = hindsight();
     const corvid = await launch({
       config: { ...config(), "hindsight.retainEveryNTurns": 1 },
       env: { HINDSIGHT_API_TOKEN: server.token },
