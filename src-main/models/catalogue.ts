@@ -32,8 +32,10 @@ export async function lookUp(providerId: string, id: string): Promise<{ contextW
 export async function catalogued({ catalogue, offers }: Provider): Promise<(ModelFields & { id: string })[]> {
   if (!catalogue) return [];
   const models = (await load()).findProvider({ providerId: catalogue })?.models ?? [];
+  // A gateway's list, whose ids name each model's maker, keeps hundreds that are long gone. They have no size.
   return models
-    .filter((model) => !model.deprecated && model.context_window && (offers?.test(model.id) ?? true))
+    .filter((model) => model.context_window || !model.id.includes("/"))
+    .filter((model) => !model.deprecated && (offers?.test(model.id) ?? true))
     .map((model) => ({ id: model.id, name: model.name, contextWindow: model.context_window }))
     .reverse();
 }

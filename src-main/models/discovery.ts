@@ -18,7 +18,7 @@ interface Page {
   next?: Record<string, string>;
 }
 
-/** OpenAI's list, which Anthropic's follows but for its pages. Each kind of server has its own name for the context window. */
+/** OpenAI's list, which Anthropic's follows but for `object` and its cursor. Each kind of server has its own name for the context window. */
 const usualPage = z
   .object({
     data: z
@@ -32,15 +32,16 @@ const usualPage = z
         }),
       )
       .nullable(),
+    object: maybe(z.string()),
     has_more: maybe(z.boolean()),
     last_id: maybe(z.string()),
   })
-  .transform(({ data, has_more, last_id }): Page => ({
+  .transform(({ data, object, has_more, last_id }): Page => ({
     models: (data ?? []).map(({ id, context_length, max_model_len, max_input_tokens, meta }) => ({
       id,
       contextWindow: context_length ?? max_model_len ?? max_input_tokens ?? meta?.n_ctx,
     })),
-    next: has_more && last_id ? { after_id: last_id } : undefined,
+    next: has_more && last_id ? { [object === "list" ? "after" : "after_id"]: last_id } : undefined,
   }));
 
 const googlePage = z

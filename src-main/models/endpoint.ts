@@ -11,8 +11,9 @@ import { loadedWindow } from "./loaded-window";
 import type { ModelRequest, Reply } from "./model";
 import { type Finish, isNoAnswer, replyFrom } from "./outcome";
 import { outputLimitAfter } from "./output-limit";
-import { promptBuilder, withoutImages, withoutReasoning } from "./prompt";
-import { quirkShownBy } from "./quirks";
+import { promptBuilder } from "./prompt";
+import { levelFor, quirkShownBy } from "./quirks";
+import { type StandIn, standInAfter } from "./stand-ins";
 import { portableArguments } from "./tool-arguments";
 import type { ModelSpec, Wire } from "./wires/wire";
 
@@ -22,12 +23,6 @@ const wires: Record<Api, () => Promise<{ connect(spec: ModelSpec, app: App): Wir
   "google-generative-ai": () => import("./wires/google"),
   "openai-completions": () => import("./wires/compatible"),
 };
-
-/** A signature is void once anything before it has changed: a compaction, the tools, the instructions or the key. */
-const staleReasoning =
-  /invalid .?signature.? in .?thinking|encrypted content.*could not be|(invalid|corrupted) thought signature/i;
-const unfitImage =
-  /image (dimensions )?exceeds?|too many images|(could not|unable to) process (input )?image|failed to load image|represent a valid image|invalid_(base64_)?image|image_(file_)?too_(large|small)|image_parse_error|unsupported_image|empty_image_file/i;
 
 /** One model at one address, and what has been learned about it. */
 export class Endpoint {
@@ -61,8 +56,8 @@ export class Endpoint {
 
   /** Takes a lesson from the refusal of a request made with `used`. True if there was one. */
   learnFrom(refusal: string, used: ModelSpec, request: ModelRequest): boolean {
-    if (staleReasoning.test(refusal)) return this.#replace(request.context, withoutReasoning);
-    if (unfitImage.test(refusal)) return this.#replace(request.context, withoutImages);
+    const standIn = standInAfter(refusal);
+    if (standIn) return this.#replace(request.context, standIn);
     const limit = outputLimitAfter(refusal, this.#outputLimits.get(request) ?? used.maxTokens);
     if (limit) {
       this.#outputLimits.set(request, limit.tokens);
@@ -75,7 +70,7 @@ export class Endpoint {
   }
 
   /** What has been refused once would fail every later request too. Entries that come after these are sent whole. */
-  #replace(context: readonly ContextEntry[], plainer: (entry: ContextEntry) => ContextEntry | undefined): boolean {
+  #replace(context: readonly ContextEntry[], plainer: StandIn): boolean {
     const refused = context.filter((entry) => !this.#standIns.has(entry) && plainer(entry));
     for (const entry of refused) this.#standIns.set(entry, plainer(entry) ?? entry);
     return refused.length > 0;
@@ -91,7 +86,7 @@ export class Endpoint {
       description,
       inputSchema: portableArguments(schema).schema,
     }));
-    const level = spec.reasoning && spec.quirks.supportsReasoningEffort !== false ? request.thinking : undefined;
+    const level = spec.reasoning && request.thinking ? levelFor(request.thinking, spec.quirks) : undefined;
     const context = request.context.map((entry) => this.#standIns.get(entry) ?? entry);
     const call = {
       prompt: promptFor(request.system, context),
@@ -103,7 +98,7 @@ export class Endpoint {
     let finish: Finish | undefined;
     for await (const event of (await wire.open(call, request.cacheKey)).stream) {
       signal.throwIfAborted();
-      if (event.type === "error") throw event.error;
+      if (event.type === "error" && !wire.isNewEvent?.(event.error)) throw event.error;
       if (event.type === "finish") finish = event;
       draft.add(event);
       if (draft.size > limits.replyChars)

@@ -26,8 +26,9 @@ export class BadReply extends Error {
 }
 
 const overflow =
-  /context[_ ](length|window|size|limit)|maximum (context|prompt) length|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length|(request|payload)_too_large|exceeded model token limit|range of input length/i;
-const outOfCredit = /insufficient[_ ](quota|credits|balance)|credit[_ ]balance|(spend|spending|usage)[_ ]limit/i;
+  /context[_ ](length|window|size|limit)|maximum (context|prompt) length|prompt is too long|input is too long|too many (input )?tokens|input token count.*exceeds|reduce the length|(request|payload)_too_large|payload size exceeds|exceeded model token limit|range of input length/i;
+const outOfCredit =
+  /insufficient[_ ](quota|credits|balance)|credit[_ ]balance|credits are depleted|(spend|spending|usage)[_ ]limit|spending cap/i;
 /** Google names a wait of under a minute for these too. */
 const dailyQuota = /"quotaId"\s*:\s*"\w*PerDay|free-models-per-day/;
 /** One request that is over OpenAI's limit for a whole minute gets a 429, and no wait helps it. */
@@ -80,15 +81,24 @@ function limitReached({ status, all, waitMs }: ErrorReport, { id, providerName }
 }
 
 function refused({ status = 0, all }: ErrorReport, { id, providerName, baseUrl }: ModelSpec): Verdict | undefined {
+  if (all.includes("misalignment_policy_violation")) {
+    const advice = "Review what the agent has done, then start a new session.";
+    return { reason: `${providerName}'s safety monitor stopped this session`, advice };
+  }
   if (againstPolicy.test(all))
     return { reason: `${providerName} declined to answer`, advice: "Reword the request, or pick another model." };
   if (noTools.test(all)) {
     const advice = "Pick a model that can; llama.cpp needs --jinja.";
     return { reason: `${id} cannot call tools on this server`, advice };
   }
+  if (all.includes("use /v1/responses")) {
+    const advice = "Set its api to openai-responses in models.yml.";
+    return { reason: `${id} cannot call tools over chat completions`, advice };
+  }
   if (status === 401 || badKey.test(all))
     return { reason: `${providerName} did not accept the API key`, advice: "Check it in Settings > Models." };
-  if (status === 403) return { reason: `${providerName} denied access`, advice: `Check that your key may use ${id}.` };
+  if (status === 403 || all.includes("data_residency_mismatch"))
+    return { reason: `${providerName} denied access`, advice: `Check that your key may use ${id}.` };
   if (status === 404)
     return { reason: `${id} was not found at ${baseUrl}`, advice: "Check the model's name and the address." };
   if (status === 407) return noProxy(baseUrl);

@@ -158,7 +158,7 @@ export class Models {
     return endpoint;
   }
 
-  /** Calls `askAgain` if the server was not there to say how large its context is. */
+  /** Calls `askAgain` if a server that lists its own models was not there to say how large its context is. */
   async #describe(provider: Provider, id: string, key: string | undefined, askAgain: () => void): Promise<Endpoint> {
     const listed = provider.models?.find((model) => model.id === id);
     if (!listed && !provider.discovers && !provider.catalogue) {
@@ -169,22 +169,19 @@ export class Models {
     const server = await serverOf(this.#app, provider, key, fields);
 
     const unlisted = (error: unknown) => {
-      if (error instanceof Unreachable) askAgain();
+      if (provider.discovers && error instanceof Unreachable) askAgain();
       return [];
     };
     const saysAll = fields.contextWindow && fields.cost;
     const facts = provider.catalogue && !saysAll ? await lookUp(provider.catalogue, id) : undefined;
-    const served = provider.discovers && !fields.contextWindow ? await this.#discover(provider).catch(unlisted) : [];
+    const stated = fields.contextWindow ?? facts?.contextWindow;
+    const served = !stated && (provider.discovers || facts) ? await this.#discover(provider).catch(unlisted) : [];
     const spec = {
       ...server,
       ref: `${provider.id}/${id}`,
       id,
       providerName: provider.name,
-      contextWindow:
-        fields.contextWindow ??
-        facts?.contextWindow ??
-        served.find((model) => model.id === id)?.contextWindow ??
-        assumedWindow,
+      contextWindow: stated ?? served.find((model) => model.id === id)?.contextWindow ?? assumedWindow,
       serverKind: fields.contextWindow ? undefined : (provider.discovery?.type ?? provider.id),
       maxTokens: fields.maxTokens,
       reasoning: fields.reasoning ?? provider.reasoning ?? false,

@@ -11,6 +11,8 @@ export type Finish = Extract<LanguageModelV4StreamPart, { type: "finish" }>;
 
 /** Finish reasons that the packages pass on as ordinary ends. All but the first are Gemini's. */
 const badEnd = /^(error|OTHER|LANGUAGE|MALFORMED_\w+|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS|MISSING_\w+)$/;
+/** Gemini's filters that the package does not know as such. */
+const filtered = /^(ESCALATION|PUP_LIMITED_DISABLED)$/;
 const explained = z.object({ anthropic: z.object({ stopDetails: z.object({ explanation: z.string() }) }) });
 
 /** What a stream came to, by the way it finished. Throws for one that is worth asking for again. */
@@ -19,7 +21,7 @@ export function replyFrom(draft: Draft, finish: Finish | undefined, spec: ModelS
     throw new BadReply(`The reply from ${spec.providerName} broke off`, Infinity);
   const { unified, raw } = finish.finishReason;
   const usage = usageFrom(finish.usage, spec);
-  if (unified === "content-filter") {
+  if (unified === "content-filter" || filtered.test(raw ?? "")) {
     const why = explained.safeParse(finish.providerMetadata).data?.anthropic.stopDetails.explanation;
     const message = `${spec.providerName} declined to answer. Reword the request, or pick another model. (${why ?? raw ?? "content filter"})`;
     return { stop: "failed", failure: { kind: "other", message }, parts: draft.wordsOnly(), usage };

@@ -5,6 +5,7 @@ import type {
   LanguageModelV4TextPart,
 } from "@ai-sdk/provider";
 import { owned } from "#main/async/owned";
+import { imageTypeOf } from "#main/files/image-type";
 import type { Content, Image } from "#shared/content";
 import type { ContextEntry, EntryOf } from "#shared/entries";
 import { textOf } from "#shared/text";
@@ -42,19 +43,6 @@ export function promptBuilder(
   };
 }
 
-/** A reply as another model would be given it. Nothing for any other entry. */
-export function withoutReasoning(entry: ContextEntry): ContextEntry | undefined {
-  return entry.type === "assistant" ? { ...entry, model: "" } : undefined;
-}
-
-/** An entry with a note in place of its images. Nothing for one that has none. */
-export function withoutImages(entry: ContextEntry): ContextEntry | undefined {
-  const text = "[An image is left out: the provider refused the images so far, as too large, too many or unreadable.]";
-  if (entry.type === "user" && entry.images?.length) return { ...entry, text: `${entry.text}\n\n${text}`, images: [] };
-  if (entry.type !== "toolResult" || entry.content.every(({ type }) => type === "text")) return undefined;
-  return { ...entry, content: entry.content.map((part) => (part.type === "text" ? part : { type: "text", text })) };
-}
-
 function convert(entry: ContextEntry, spec: ModelSpec, wire: Wire): Converted {
   switch (entry.type) {
     case "user": {
@@ -86,7 +74,9 @@ function imagePart(
 ): LanguageModelV4TextPart | LanguageModelV4FilePart {
   if (quirks.supportsImages === false)
     return { type: "text", text: "[An image is left out: this model reads only text.]" };
-  return { type: "file", mediaType, data: { type: "data", data } };
+  // An attachment's type comes from its name, and Anthropic refuses one that is wrong.
+  const trueType = imageTypeOf(Buffer.from(data.slice(0, 16), "base64"));
+  return { type: "file", mediaType: trueType ?? mediaType, data: { type: "data", data } };
 }
 
 function assistantMessage(entry: EntryOf<"assistant">, spec: ModelSpec, wire: Wire): Message | undefined {
@@ -119,7 +109,8 @@ function resultMessages(entry: EntryOf<"toolResult">, spec: ModelSpec, wire: Wir
   const images = parts.filter((part) => part.type === "file");
   const words =
     textOf(parts.filter((part) => part.type === "text")) || (images.length > 0 ? "(an image)" : "(no output)");
-  const inline = images.length > 0 && wire.imagesInResults;
+  // The packages cannot mark a result that holds images as an error.
+  const inline = images.length > 0 && wire.imagesInResults && !entry.isError;
   const output = inline
     ? ({ type: "content", value: parts } as const)
     : ({ type: entry.isError ? "error-text" : "text", value: words } as const);

@@ -52,7 +52,7 @@ export const knownProviders: Record<string, KnownProvider> = {
     keyVariables: ["GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY", "GOOGLE_API_KEY"],
     keyPage: "https://aistudio.google.com/apikey",
     catalogue: "google",
-    offers: /^gemini-(2\.5|[3-9])(?!.*(image|tts|live))/,
+    offers: /^gemini-(2\.5|[3-9])(?!-pro-preview|.*(image|tts|live))/,
     suggested: "gemini-3.8-flash",
     reasoning: true,
   },
@@ -77,7 +77,7 @@ export const knownProviders: Record<string, KnownProvider> = {
     api: "openai-completions",
     baseUrl: "http://127.0.0.1:11434/v1",
     keyVariables: [],
-    compat: { reasoningContentField: "reasoning" },
+    compat: { reasoningContentField: "reasoning", reasoningEffortMap: { off: "none" } },
   },
   "lm-studio": { name: "LM Studio", api: "openai-completions", baseUrl: "http://127.0.0.1:1234/v1", keyVariables: [] },
   "llama.cpp": {

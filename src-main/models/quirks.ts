@@ -1,9 +1,12 @@
 import * as z from "zod";
+import { type ThinkingLevel, thinkingLevel } from "#shared/sessions";
 
 /** How a server departs from its wire format. The names are those of `compat` in models.yml. */
 export const quirks = z.object({
   supportsUsageInStreaming: z.boolean().optional(),
   supportsReasoningEffort: z.boolean().optional(),
+  /** The levels that the model has, if not all. */
+  thinkingLevels: z.array(thinkingLevel).optional(),
   supportsReasoningSummary: z.boolean().optional(),
   supportsImages: z.boolean().optional(),
   /** Takes its own earlier reasoning back. */
@@ -44,6 +47,25 @@ const giveaways: [RegExp, Quirks][] = [
 
 /** What a refusal teaches beyond what is known. Each lesson is learned once, so trying again cannot loop. */
 export function quirkShownBy(refusal: string, known: Quirks): Quirks | undefined {
+  const thinkingLevels = known.thinkingLevels ? [] : levelsNamedIn(refusal);
+  if (thinkingLevels.length > 0) return { thinkingLevels };
   const isKnown = (lesson: Quirks) => Object.entries(lesson).every(([key, value]) => Reflect.get(known, key) === value);
   return giveaways.find(([sign, lesson]) => sign.test(refusal) && !isKnown(lesson))?.[1];
+}
+
+/** OpenAI refuses a level with a list of those that the model has. */
+function levelsNamedIn(refusal: string): ThinkingLevel[] {
+  const list = /reasoning[_.]effort/.test(refusal) ? /Supported values are: [^.]+/.exec(refusal)?.[0] : undefined;
+  return thinkingLevel.options.filter((level) => list?.includes(`'${level === "off" ? "none" : level}'`));
+}
+
+/** The level to send for the one that is wanted: the next that the model has, or else its highest. */
+export function levelFor(
+  wanted: ThinkingLevel,
+  { supportsReasoningEffort, thinkingLevels }: Quirks,
+): ThinkingLevel | undefined {
+  if (supportsReasoningEffort === false) return undefined;
+  const all = thinkingLevel.options;
+  const levels = all.filter((level) => thinkingLevels?.includes(level) ?? true);
+  return levels.find((level) => all.indexOf(level) >= all.indexOf(wanted)) ?? levels.at(-1);
 }

@@ -22,6 +22,6 @@ test.each([
   await expect(complete(model, { system, prompt: "Hello", signal: app.scope.signal })).rejects.toThrow(
     "no more replies",
   );
-  const [{ body }] = provider.requests;
+  const { body } = provider.requests.at(-1);
   expect([instructionsIn(body), effortIn(body)]).toEqual([expect.stringContaining(system), effort]);
 });

@@ -94,6 +94,12 @@ test.each([
   ],
   [failure(402, "You requested up to 65536 tokens, but can only afford 90"), 1, "out of credit"],
   [failure(400, "input length and `max_tokens` exceed context limit: 199000 + 8192 > 200000"), 1, "too long"],
+  [failure(400, "Request payload size exceeds the limit: 20971520 bytes."), 1, "too long for this model"],
+  [
+    failure(400, "Function tools with reasoning_effort are not supported. To use function tools, use /v1/responses."),
+    2,
+    "Set its api to openai-responses in models.yml.",
+  ],
   [saying(""), 3, "raw sent an empty reply"],
   [failure(500, "Oops"), 7, "raw is having trouble. Try again in a moment. (500: Oops)"],
   ["<!doctype html><title>Sign in</title>", 2, "raw sent something that is not a model's reply"],
@@ -200,6 +206,13 @@ test.each([
   failure(400, "messages.0.content.1.image.source.base64: image exceeds 5 MB maximum"),
   failure(400, "The image data you provided does not represent a valid image."),
   failure(400, "Unable to process input image."),
+  failure(400, "Too much media: 0 document pages + 101 images > 100"),
+  failure(400, "The image you provided requires 41334 patches after processing, exceeding the limit of 30000."),
+  failure(400, "Unsupported MIME type: image/gif"),
+  failure(400, "invalid image input"),
+  failure(500, "this model only supports one image while more than one image requested"),
+  failure(400, "Request payload size exceeds the limit: 20971520 bytes."),
+  { status: 413, body: { error: { type: "request_too_large", message: "Request exceeds the maximum size" } } },
   sse({ error: { code: 400, message: "Image not supported", metadata: { error_type: "unsupported_image_format" } } }),
 ])("refused image %#: it stays behind with no compaction, and a later one is sent", async (refusal) => {
   const { script, call, wait, sessionId, provider } = await startWith({ config: { "compaction.enabled": false } });

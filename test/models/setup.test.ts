@@ -313,6 +313,15 @@ test.each([
     sentKey: { "x-api-key": key, "anthropic-version": "2023-06-01" },
   },
   {
+    api: "openai-responses",
+    pages: [
+      { object: "list", data: [{ id: "a", context_length: 9000 }], has_more: true, last_id: "a" },
+      { object: "list", data: [{ id: "b" }], has_more: false, last_id: "b" },
+    ],
+    next: "/v1/models?after=a",
+    sentKey: { authorization: `Bearer ${key}` },
+  },
+  {
     api: "google-generative-ai",
     pages: [
       { models: [{ name: "models/a", inputTokenLimit: 9000 }], nextPageToken: "p=2" },
@@ -330,6 +339,22 @@ test.each([
     { ref: "raw/b", name: "b", provider: "raw" },
   ]);
   expect(provider.requests[1]).toMatchObject({ url: next, headers: sentKey });
+});
+
+test("a hosted model that the catalogue has no size for is offered, and its provider is asked once", async () => {
+  const { app, call, script, provider } = await startWith({
+    providers: { google: {} },
+    model: "google/gemini-2.5-flash",
+    git: false,
+  });
+  const windowOf = async (id) => (await app.models.resolve(`google/${id}`, app.settings.current)).contextWindow;
+  const pro = "gemini-3.1-pro-preview";
+  script({ body: { models: [{ name: `models/${pro}`, inputTokenLimit: 900_000 }] } }, { status: 503, body: {} });
+
+  expect((await call("models.list", {})).map(({ ref }) => ref)).toContain(`google/${pro}`);
+  const windows = [];
+  for (const id of ["gemini-2.5-flash", pro, pro, "unheard-of", "unheard-of"]) windows.push(await windowOf(id));
+  expect([windows, provider.requests.length]).toEqual([[1_048_576, 900_000, 900_000, 128_000, 128_000], 2]);
 });
 
 describe("a new entry in providers.ts", () => {

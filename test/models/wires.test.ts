@@ -133,6 +133,13 @@ describe("Anthropic", () => {
     expect(provider.requests.map(({ body }) => body.max_tokens <= 8192)).toEqual([false, false, true, true]);
   });
 
+  test("an event of a new type is passed over", async () => {
+    const { script, chat } = await startWith(claude);
+    script(anthropic.reply([anthropic.text("Whole")], "end_turn").replace("\n\n", `\n\n${sse({ type: "novelty" })}`));
+
+    expect((await chat("Go")).reply).toBe("Whole");
+  });
+
   test("a refusal ends the turn with its explanation, and its call never runs", async () => {
     const { script, chat, echoed, provider } = await startWith(claude);
     const details = '"stop_details":{"type":"refusal","category":"cyber","explanation":"It reads as malware."}';
@@ -158,11 +165,12 @@ describe("Anthropic", () => {
     ]);
   });
 
-  test("reasoning whose signature is refused stays behind, and later reasoning still goes back", async () => {
+  test.each([
+    "messages.1.content.0: Invalid `signature` in `thinking` block. It is bound to another conversation.",
+    "messages.1.content.1: `thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified.",
+  ])("refused reasoning %# stays behind, and later reasoning still goes back", async (message) => {
     const { script, chat, provider } = await startWith(claude);
     const signed = (signature) => [...anthropic.thinking.slice(0, -1), { type: "signature_delta", signature }];
-    const message =
-      "messages.1.content.0: Invalid `signature` in `thinking` block. It is bound to another conversation.";
     const refusal = { status: 400, body: { type: "error", error: { type: "invalid_request_error", message } } };
     script(
       anthropic.reply([signed("old"), anthropic.call("a")], "tool_use"),
@@ -326,6 +334,8 @@ const gemini = { providers: { google: {} }, model: "google/gemini-3-flash-previe
 const gpt = { providers: { openai: {} }, model: "openai/gpt-5" };
 const perDay = [{ violations: [{ quotaId: "GenerateRequestsPerDayPerProjectPerModel" }] }, { retryDelay: "0.01s" }];
 const overQuota = { error: { code: 429, status: "RESOURCE_EXHAUSTED", message: "Over quota", details: perDay } };
+const ending = (finishReason) => sse({ candidates: [{ content: { parts: [{ text: "Half" }] }, finishReason }] });
+const exhausted = (message) => ({ status: 429, body: { error: { code: 429, status: "RESOURCE_EXHAUSTED", message } } });
 const failed = (code, message) =>
   sse({ type: "response.failed", sequence_number: 1, response: { error: { code, message } } });
 
@@ -333,6 +343,12 @@ test.each([
   ["Google's daily quota", gemini, { status: 429, body: overQuota }, "Your daily quota for gemini"],
   ["Google's daily quota, in the stream,", gemini, sse(overQuota), "Your daily quota for gemini"],
   ["a prompt that Google blocks", gemini, sse({ promptFeedback: { blockReason: "OTHER" } }), "Google declined"],
+  ["Google's spending cap", gemini, exhausted("Your project has exceeded its monthly spending cap."), "out of credit"],
+  ["Google's empty balance", gemini, exhausted("Your prepayment credits are depleted."), "out of credit"],
+  ["a reply that Google filters", gemini, ending("ESCALATION"), "Google declined"],
+  ["an account that Google has limited", gemini, ending("PUP_LIMITED_DISABLED"), "Google declined"],
+  ["OpenAI's monitor", gpt, failed("misalignment_policy_violation", "Stopped"), "Review what the agent has done"],
+  ["OpenAI's wrong region", gpt, failed("data_residency_mismatch", "Not here"), "OpenAI denied access"],
   ["OpenAI's policy", gpt, failed("bio_policy", "Not this"), "OpenAI declined"],
   ["OpenAI's long wait, in the stream,", gpt, failed("rate_limit_exceeded", "Please try again in 1h."), "60 minutes"],
 ])("%s ends the turn at once", async (_, setup, reply, message) => {

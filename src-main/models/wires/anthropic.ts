@@ -1,10 +1,17 @@
 import { createAnthropic } from "@ai-sdk/anthropic";
+import * as z from "zod";
 import type { App } from "#main/app";
 import { fetchWith } from "#main/network/http";
 import { withCacheMarkers } from "../prompt-shapes";
 import type { ModelSpec, Wire } from "./wire";
 
 const marker = { anthropic: { cacheControl: { type: "ephemeral" } } };
+/** Anthropic may add types of event at any time. The package fails on one, with the event as the error's value. */
+const newEvent = z.object({
+  value: z.object({
+    type: z.string().regex(/^(?!message_(start|delta)$|content_block_(start|delta|stop)$|error$)\w+$/),
+  }),
+});
 
 export function connect({ id, baseUrl, key = "", headers }: ModelSpec, app: App): Wire {
   const model = createAnthropic({ baseURL: baseUrl, apiKey: key, headers, fetch: fetchWith(app) })(id);
@@ -13,6 +20,7 @@ export function connect({ id, baseUrl, key = "", headers }: ModelSpec, app: App)
   return {
     callIds: /^[\w-]{1,64}$/,
     imagesInResults: true,
+    isNewEvent: (error) => newEvent.safeParse(error).success,
     open: (call) => {
       const prompt = withCacheMarkers(call.prompt, (message) => ({ ...message, providerOptions: marker }));
       return model.doStream({ ...call, prompt, maxOutputTokens: call.maxOutputTokens ?? usualLimit });

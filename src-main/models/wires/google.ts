@@ -8,7 +8,8 @@ export function connect({ id, baseUrl, key = "", headers }: ModelSpec, app: App)
   const model = createGoogleGenerativeAI({ baseURL: baseUrl, apiKey: key, headers, fetch: fetchWith(app) })(id);
   return {
     callIds: /^[\w-]{1,64}$/,
-    imagesInResults: true,
+    // For an earlier model, the package would send the image and leave the call without its answer.
+    imagesInResults: /gemini-[3-9]/.test(id),
     open: (call) => {
       const includeThoughts = call.reasoning !== undefined && call.reasoning !== "none";
       return model.doStream({

@@ -25,5 +25,7 @@ export interface Wire {
   callIds: RegExp;
   /** Whether a tool result can hold images. If not, they follow in a user message. */
   imagesInResults: boolean;
+  /** Whether an error in its stream stands for no more than an event that the package does not know yet. */
+  isNewEvent?(error: unknown): boolean;
   open(call: WireCall, cacheKey: string | undefined): PromiseLike<LanguageModelV4StreamResult>;
 }
