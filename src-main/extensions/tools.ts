@@ -33,7 +33,10 @@ function outputFrom(name: string, given: unknown): ToolOutput {
 }
 
 const definition = z.object({
-  name: z.string("needs a name").regex(/^[\w-]{1,64}$/, "needs a name of at most 64 letters, digits, _ and -"),
+  // Gemini refuses every request if one tool's name starts with a digit or a dash.
+  name: z
+    .string("needs a name")
+    .regex(/^[a-z_][\w-]{0,63}$/i, "needs a name of at most 64 letters, digits, _ and -, starting with a letter or _"),
   description: z.string("needs a description"),
   execute: z.custom((value) => typeof value === "function", "needs an execute function"),
 });

@@ -168,6 +168,7 @@ test("a module that throws or uses what we lack is reported by name, and stops n
     "extensions/c-lacks.ts": "export default (pi) => pi.arktype.type({});",
     "extensions/d-partly.ts": `export default (pi) => { pi.registerShortcut("x", {}); ${tool("partly")} ${tool("read")} };`,
     "extensions/e-handler.ts": 'export default (pi) => pi.on("agent_end", (_, ctx) => ctx.compact());',
+    "extensions/f-name.ts": `export default (pi) => { ${tool("2fa")} };`,
     "tools/empty.ts": "export const nothing = 1;",
   });
   corvid.model.script(call("partly"), "Done.");
@@ -183,10 +184,11 @@ test("a module that throws or uses what we lack is reported by name, and stops n
     "Extension `c-lacks`: It uses pi.arktype, which Corvid does not have.",
     "Extension `d-partly`: It uses pi.registerShortcut, which Corvid does not have. The rest of it works.",
     "Extension `d-partly`: There is already a tool named read. Rename this one.",
+    expect.stringMatching(/^Extension `f-name`: .*starting with a letter or _/),
     "Custom tool `empty`: Its default export must be a function.",
     "Extension `e-handler`: Its agent_end handler failed: It uses ctx.compact, which Corvid does not have.",
   ]);
-  expect((await corvid.call("workspace.items", { folder: corvid.repo })).problems).toHaveLength(5);
+  expect((await corvid.call("workspace.items", { folder: corvid.repo })).problems).toHaveLength(6);
 });
 
 test("an edited module is loaded anew, and a disabled one is dropped", async () => {
@@ -264,7 +266,7 @@ test("context handlers change a request and not the log, and cannot leave a call
     { said: ["Go", "Be brief."], results: [] },
     { said: ["Go", "Be brief."], results: ["Elided.", expect.stringMatching(/interrupted/i)] },
   ]);
-  expect(turn.results[0].text).toContain("# Sample");
+  expect(turn.results.find(({ name }) => name === "read").text).toContain("# Sample");
   expect(notices(turn)[0]).toMatch(/^Extension `context`: Its context handler failed: A message needs/);
 });
 
