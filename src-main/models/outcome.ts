@@ -13,6 +13,8 @@ export type Finish = Extract<LanguageModelV4StreamPart, { type: "finish" }>;
 const badEnd = /^(error|OTHER|LANGUAGE|MALFORMED_\w+|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS|MISSING_\w+)$/;
 /** Gemini's filters that the package does not know as such. */
 const filtered = /^(ESCALATION|PUP_LIMITED_DISABLED)$/;
+/** Anthropic counts a few tokens for a reply with nothing in it. */
+const emptyReplyTokens = 3;
 const explained = z.object({ anthropic: z.object({ stopDetails: z.object({ explanation: z.string() }) }) });
 
 /** What a stream came to, by the way it finished. Throws for one that is worth asking for again. */
@@ -40,7 +42,7 @@ export function replyFrom(draft: Draft, finish: Finish | undefined, spec: ModelS
 
 /** A model that is still warming up may write nothing. After a tool's result, one may just have no more to say. */
 export function isNoAnswer({ stop, parts, usage }: Reply, { context }: ModelRequest): boolean {
-  if (stop !== "end" || parts.length > 0 || usage.output > 0) return false;
+  if (stop !== "end" || parts.length > 0 || usage.output > emptyReplyTokens) return false;
   return context.findLast(({ type }) => type !== "note")?.type === "user";
 }
 
