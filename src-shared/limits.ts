@@ -16,6 +16,8 @@ export const limits = {
   /** For one jq query, and for one check against an output schema. */
   jqMs: 3000,
   configBytes: MiB,
+  /** Keys, values, punctuation, comments and line ends. Each costs the parser some hundred bytes. */
+  yamlTokens: 100_000,
   yamlDepth: 32,
   yamlAliases: 100,
   /** A context file, rule, skill, command or agent definition. */
@@ -30,7 +32,8 @@ export const limits = {
   /** The list of rules, and the list of skills, in the system prompt. */
   listingChars: 32 * KiB,
   moduleBytes: 16 * MiB,
-  mcpFileBytes: 64 * MiB,
+  /** Claude Code keeps its history in `~/.claude.json`, beside its MCP servers. */
+  claudeFileBytes: 64 * MiB,
   treeChars: 1000,
   /** One try at matching a rule's regular expression or glob. */
   patternMs: 30,
@@ -40,6 +43,8 @@ export const limits = {
   ruleWindowChars: 4 * KiB,
   /** Loading an extension, or one of its event handlers. */
   extensionMs: 30_000,
+  /** Idle sessions that stay open for the state of the user's extensions. */
+  extendedSessions: 32,
   execOutputChars: 16 * MiB,
   /** Asking git about a repo's layout or config. */
   gitQueryMs: 10_000,

@@ -16,6 +16,8 @@ export interface ConfigFile extends Layer {
   broken?: boolean;
 }
 
+/** Finding the line of each takes a pass over the file. */
+const misspellingsShown = 20;
 const mapKeys = settingKeys.filter((key) => shapeOf(settingTable[key].type).kind === "map");
 const keysByLowerCase = new Map(settingKeys.map((key) => [key.toLowerCase(), key]));
 
@@ -74,17 +76,17 @@ export function unknownKeysIn({ written }: ConfigFile): string[] {
 
 async function misspellingsIn(path: string, file: ConfigFile, parsed: ParsedYaml): Promise<Problem[]> {
   // A map with an anchor is there to be merged elsewhere, whatever its name.
-  const isAnchored = (key: string) => {
-    const top = parsed.document.get(key.split(".")[0]);
-    return isYamlMap(top) && top.anchor !== undefined;
-  };
-  const unknown = unknownKeysIn(file).filter((key) => !isAnchored(key));
+  const { contents } = parsed.document;
+  const tops = isYamlMap(contents) ? contents.items : [];
+  const anchored = new Set(tops.filter(({ value }) => isYamlMap(value) && value.anchor).map(({ key }) => String(key)));
+  const unknown = unknownKeysIn(file).filter((key) => !anchored.has(key.replace(/\..*/s, "")));
   if (unknown.length === 0) return [];
   const { describeMisspelling } = await import("./misspelling");
-  return unknown.flatMap((key) => {
+  const problems = unknown.values().flatMap((key) => {
     const message = describeMisspelling(key);
-    return message ? { path, line: lineOf(key, parsed), message } : [];
+    return message ? [{ path, line: lineOf(key, parsed), message }] : [];
   });
+  return problems.take(misspellingsShown).toArray();
 }
 
 /** Each place where `key`, or an entry of it, is written: the names that lead there, and where the last one starts. */

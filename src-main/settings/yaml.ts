@@ -36,19 +36,14 @@ const plainer: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: "This line is not `key: value`, with a colon and then an ordinary space.",
 };
 
-/** Parses YAML that the user supplies, within the limits on nesting and aliases. Throws a `YamlError`. */
+/** Parses YAML that the user supplies, within the limits on tokens, nesting and aliases. Throws a `YamlError`. */
 export function parseYaml(given: string): ParsedYaml {
   const text = stripVTControlCharacters(given).replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
   const lineAt = (offset: number) => lines.linePos(offset).line;
-  // The library's own check for repeated keys is quadratic, so `checkNodes` does it.
-  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
-  const [first, second] = composer.compose(tokensWithinLimits(text, lines), true, text.length);
+  const [first, second] = strictComposer(lineAt).compose(tokensWithinLimits(text, lines), true, text.length);
   // It was told to give a document even for an empty text.
   const document = first!;
-  // The library drops a tag that it does not know, which would turn `apiKey: !pass show key` into the key "show key".
-  const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
-  if (error) throw new YamlError(plainer[error.code] ?? `${error.message}.`, lineAt(error.pos[0]));
   if (second) throw new YamlError("A second document begins here. Remove the `---`.", lineAt(second.range[0]));
   checkNodes(document, lineAt);
   try {
@@ -58,16 +53,40 @@ export function parseYaml(given: string): ParsedYaml {
   }
 }
 
+/** Throws at the first mistake. Left to itself, the library makes an `Error` of each, and one string can hold 500,000. */
+function strictComposer(lineAt: ParsedYaml["lineAt"]): Composer {
+  // The library's own check for repeated keys is quadratic, so `checkNodes` does it.
+  const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
+  let first: YamlError | undefined;
+  composer["onError"] = (
+    at: number | [number] | { offset: number },
+    code: ErrorCode,
+    message: string,
+    mild = false,
+  ) => {
+    // The library drops a tag that it does not know, which would turn `apiKey: !pass show key` into the key "show key".
+    if (mild && code !== "TAG_RESOLVE_FAILED") return;
+    const offset = typeof at === "number" ? at : "offset" in at ? at.offset : at[0];
+    // The library catches this, and reports it again for each map or list around the place.
+    throw (first ??= new YamlError(plainer[code] ?? `${message}.`, lineAt(offset)));
+  };
+  return composer;
+}
+
 /** Stops at the first token past a limit. To read a mebibyte of brackets to its end takes most of a gibibyte. */
 function* tokensWithinLimits(text: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   const refuse = (message: string) => new YamlError(message, lines.linePos(parser.offset).line);
   lines.addNewLine(0);
-  let aliases = 0;
+  let [tokens, aliases] = [0, 0];
   let previous = "";
   for (const lexeme of new Lexer().lex(text)) {
-    if (previous !== CST.SCALAR && CST.tokenType(lexeme) === "alias" && ++aliases > limits.yamlAliases) {
+    const type = previous === CST.SCALAR ? "text" : CST.tokenType(lexeme);
+    if (type === "alias" && ++aliases > limits.yamlAliases) {
       throw refuse(`It has more than ${limits.yamlAliases} aliases.`);
+    }
+    if (type !== "scalar" && type !== "space" && ++tokens > limits.yamlTokens) {
+      throw refuse(`It has more than ${limits.yamlTokens} keys, values, marks and lines together. Shorten it.`);
     }
     previous = lexeme;
     for (const token of parser.next(lexeme)) {

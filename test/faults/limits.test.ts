@@ -6,15 +6,15 @@ import { limits } from "#shared/limits";
 import { startPlace } from "../support/core.ts";
 import { call } from "../support/model.ts";
 
-/** Runs a prompt with 96 MiB of heap and 10 s of processor time, which a busy machine does not use up. */
-async function runCapped(place, ...flags) {
-  const command = [process.execPath, "--max-old-space-size=96", resolve("bin/corvid.js"), "-p", ...flags, "Go"];
+/** Runs Corvid with 96 MiB of heap and 10 s of processor time, which a busy machine does not use up. */
+function capped(place, args, stdin = "/dev/null") {
+  const command = [process.execPath, "--max-old-space-size=96", resolve("bin/corvid.js"), ...args];
   const options = { cwd: place.repo, env: { ...place.env, ELECTRON_RUN_AS_NODE: "1" } };
-  const { stdout, stderr } = await promisify(execFile)(
-    "bash",
-    ["-c", 'ulimit -t 10; exec "$@"', "-", ...command],
-    options,
-  );
+  return promisify(execFile)("bash", ["-c", `ulimit -t 10; exec "$@" <${stdin}`, "-", ...command], options);
+}
+
+async function runCapped(place, ...flags) {
+  const { stdout, stderr } = await capped(place, ["-p", ...flags, "Go"]);
   return { stdout, problems: stderr.replaceAll(`${place.home}/`, "").trim().split("\n") };
 }
 
@@ -25,6 +25,8 @@ test.each([
   ["too large", "#".repeat(50 * limits.configBytes), "larger than the limit"],
   ["all brackets", `a: ${filled("[")}`, "nests deeper"],
   ["all mistakes", filled("]\n"), "Unexpected"],
+  ["all values", `a: [${filled("1,")}]`, "more than 100000 keys, values"],
+  ["one string of mistakes", `a: "${filled("\\q")}"`, "Invalid escape"],
   ["all aliases", `x: &x 1\na: [${filled("*x,")}]`, "more than 100 aliases"],
   ["an alias bomb", `a0: &a0 {k: 1}\n${doubling}`, "alias"],
 ])("under a cap on memory and time, a config that is %s is refused, and the run goes on", async (_, yaml, reason) => {
@@ -40,6 +42,7 @@ test("under the same cap, so are other files that nest without end, and a tree w
   const many = Array.from({ length: limits.projectFiles + 1 }, (_, n) => [`.omp/rules/${n}.txt`, ""]);
   const homeFiles = {
     ".omp/mcp.json": filled("["),
+    ".omp/agent/mcp.json": `[${",".repeat(50 * limits.configBytes)}]`,
     ".omp/commands/deep.toml": `a = ${filled("[")}`,
     ".omp/agents/deep.md": `---\nname: ${filled("[")}\n---\n`,
     ...Object.fromEntries(many),
@@ -50,6 +53,7 @@ test("under the same cap, so are other files that nest without end, and a tree w
   expect([stdout, problems.filter((line) => line.includes(".omp/")).sort()]).toEqual([
     "Fine.\n",
     [
+      expect.stringMatching(/agent.mcp\.json.*larger than the limit/),
       expect.stringMatching(/agents.*front matter is longer than the limit/),
       expect.stringMatching(/commands.*excessively nested/),
       expect.stringMatching(/mcp\.json.*nests too deeply/),
@@ -57,6 +61,30 @@ test("under the same cap, so are other files that nest without end, and a tree w
     ],
   ]);
   expect(problems.join().length).toBeLessThan(2000);
+});
+
+test("under the same cap, a config full of misspellings names the first few", async () => {
+  const yaml = Array.from({ length: 20_000 }, (_, n) => `sandbox.k${n}: 1\n`).join("");
+  const place = await startPlace({ git: false, homeFiles: { ".omp/config.yml": yaml } });
+  place.model.script("Fine.");
+  expect((await runCapped(place, "--model", "mock/m")).problems).toEqual(
+    Array.from({ length: 20 }, (_, n) =>
+      expect.stringContaining(`config.yml:${n + 1}: sandbox.k${n} is not a setting`),
+    ),
+  );
+});
+
+test.each([
+  ["-p", "A message may have 2097152 characters"],
+  ["memory import -", "over the limit of 200 MiB"],
+  ["memory search", "too long to be a query"],
+])("under the same cap, corvid %s refuses a stdin that never ends", async (args, reason) => {
+  const place = await startPlace({ git: false, config: { "memory.backend": "local" } });
+  place.env.HF_ENDPOINT = place.model.url;
+  await expect(capped(place, args.split(" "), "/dev/zero")).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(reason),
+  });
 });
 
 test("under the same cap, 200 MB of command output is cut to its ends", async () => {

@@ -1,5 +1,4 @@
-import { createInterface } from "node:readline";
-import { text as readAll } from "node:stream/consumers";
+import { linesOf, tooLong } from "#main/files/lines";
 import { readTextFile } from "#main/files/text-file";
 import type { Backend } from "#main/memory/backend";
 import { loadMemory } from "#main/memory/feature";
@@ -10,6 +9,7 @@ import { limits } from "#shared/limits";
 import { messageOf, oneLine, plural } from "#shared/text";
 import { type Arguments, UsageError } from "./arguments";
 import { withCore } from "./headless";
+import { readStdin } from "./stdin";
 
 interface Job {
   library: Library;
@@ -75,7 +75,8 @@ async function warn(backend: Backend, signal: AbortSignal): Promise<void> {
 }
 
 async function readInput(file: string): Promise<string> {
-  if (file === "-") return readAll(process.stdin);
+  const refusal = `The input is over the limit of ${limits.memoryImportBytes / 2 ** 20} MiB. Import it in parts.`;
+  if (file === "-") return readStdin(limits.memoryImportBytes, refusal);
   const text = await readTextFile(file, limits.memoryImportBytes).catch((error: unknown) => {
     throw new Error(`Cannot import ${file}. ${messageOf(error)}`, { cause: error });
   });
@@ -98,9 +99,8 @@ async function search({ backend, args, words, signal }: Job): Promise<void> {
   if (words.length === 0 && process.stdin.isTTY) throw new UsageError("Give a query, or one on each line of stdin.");
 
   await finishIndexing(backend, signal);
-  for await (const line of words.length > 0
-    ? [words.join(" ")]
-    : createInterface({ input: process.stdin, crlfDelay: Infinity })) {
+  for await (const line of words.length > 0 ? [words.join(" ")] : linesOf(process.stdin, limits.messageBytes)) {
+    if (line === tooLong) throw new Error("A line of the input is too long to be a query.");
     const query = line.trim();
     if (!query) continue;
     const found = await backend.recall(query, signal, { limit });

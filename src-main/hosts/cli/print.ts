@@ -1,11 +1,12 @@
-import { text as readAll } from "node:stream/consumers";
 import type { Core } from "#main/core";
 import type { Entry } from "#shared/entries";
 import type { CorvidEvent } from "#shared/events";
+import { limits } from "#shared/limits";
 import { textOf } from "#shared/text";
 import { type Arguments, UsageError } from "./arguments";
 import { chooseSession } from "./choose-session";
 import { withCore } from "./headless";
+import { readStdin } from "./stdin";
 import { claimStdout } from "./stdout";
 
 /** Writes a line to stdout. */
@@ -24,7 +25,9 @@ export async function print(args: Arguments): Promise<number> {
 async function promptFrom(words: string[]): Promise<string> {
   const given = words.filter((word) => word !== "-").join(" ");
   const readsStdin = words.includes("-") || (words.length === 0 && !process.stdin.isTTY);
-  return [given, readsStdin && (await readAll(process.stdin))].filter(Boolean).join("\n\n");
+  const refusal = `A message may have ${limits.promptChars} characters. Save it as a file and mention that.`;
+  // A character takes at most three bytes.
+  return [given, readsStdin && (await readStdin(3 * limits.promptChars, refusal))].filter(Boolean).join("\n\n");
 }
 
 async function runPrompt(core: Core, text: string, args: Arguments, say: Say): Promise<number> {

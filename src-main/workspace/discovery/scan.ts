@@ -80,7 +80,9 @@ export async function scan(app: App, folder: string, repo: readonly Layer[], rea
     collect("agent", files(/(?<!readme)\.md$/i), (file) => reader.read(file, parseAgent)),
     modules("extension"),
     modules("tool"),
-    collect("mcp", oneFile, (file) => reader.read(file, asText, limits.mcpFileBytes)),
+    collect("mcp", oneFile, (file) =>
+      reader.read(file, asText, basename(file.path) === ".claude.json" ? limits.claudeFileBytes : limits.configBytes),
+    ),
   ]);
   const problems = reader.problems.toSorted((a, b) => a.path.localeCompare(b.path));
   return {
