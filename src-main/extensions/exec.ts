@@ -1,20 +1,20 @@
 import { addAbortListener } from "node:events";
 import { resolve } from "node:path";
 import type { Readable } from "node:stream";
-import type { App } from "#main/app";
-import type { Scope } from "#main/async/scope";
 import { userEnvironment } from "#main/processes/environment";
 import { startProcess } from "#main/processes/start";
 import { limits } from "#shared/limits";
 import type { ExecOptions, ExecResult } from "./api";
+import type { Home } from "./binding";
 
 /** Runs a program for an extension. It ends with `owner` at the latest. */
 export async function exec(
-  { app, owner, cwd }: { app: App; owner: Scope; cwd: string },
+  { app, owner, cwd, session }: Home,
   command: string,
   args: string[] = [],
   options: ExecOptions = {},
 ): Promise<ExecResult> {
+  using _open = session?.keepOpen();
   const env = await userEnvironment(app);
   options.signal?.throwIfAborted();
   const { child, exited, kill } = startProcess(owner, command, args, { cwd: resolve(cwd, options.cwd ?? "."), env });

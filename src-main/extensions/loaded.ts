@@ -11,6 +11,7 @@ import type { Events } from "./api";
 import { Binding, type Hear, type Home, type Module } from "./binding";
 import { bundledExtensions } from "./bundled";
 import { factoryOf } from "./evaluate";
+import { keepForItsState } from "./keep-state";
 
 /** How long a closing session waits for its `session_shutdown` handlers. */
 const shutdownMs = 2000;
@@ -74,9 +75,6 @@ class Bindings {
       const next = () => modulesOf(this.app, this.toolSession).find(({ key }) => !this.#all.has(key));
       for (let module = next(); module && !scope.signal.aborted; module = next()) {
         const owner = new Scope();
-        // The user's code may keep state or timers that a new binding would lack.
-        const open = module.path === undefined ? undefined : this.session?.keepOpen();
-        owner.defer(() => open?.[Symbol.dispose]());
         const home: Home = {
           app: this.app,
           owner,
@@ -89,6 +87,7 @@ class Bindings {
         await binding.load();
       }
     });
+    if (this.session && this.all.some(({ module }) => module.path !== undefined)) keepForItsState(this.session);
     return this;
   }
 

@@ -1,5 +1,6 @@
 import { setImmediate as settle } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { limits } from "#shared/limits";
 import { startCorvid } from "../support/core.ts";
 import { call, gate } from "../support/model.ts";
 import { answerApprovals, run, serve, use } from "../support/tools.ts";
@@ -68,12 +69,29 @@ test("a background job keeps its session open until its end is logged", async ()
   expect(await corvid.staysOpen()).toBe(false);
 });
 
-test("the user's extension keeps its session, and so its state", async () => {
-  const corvid = await start({ homeFiles: { ".omp/extensions/quiet.js": "export default () => {};" } });
-  corvid.model.script("Hello.");
-  await corvid.chat("Hi");
+test("the user's extension keeps its session, and so its state, until many others have been used", async () => {
+  const counter = `export default (pi) => {
+    let count = 0;
+    pi.registerCommand("count", { handler: (_, ctx) => ctx.show(String(++count)) });
+    pi.on("session_shutdown", (_, ctx) => ctx.ui.notify("Closed"));
+  };`;
+  const corvid = await start({ homeFiles: { ".omp/extensions/counter.js": counter } });
+  async function useOthers(count) {
+    for (let n = 0; n < count; n++) await corvid.chat("/count", await corvid.newSession());
+  }
   await corvid.leave();
-  expect(await corvid.staysOpen()).toBe(true);
+  for (const others of [1, limits.extendedSessions - 1]) {
+    await corvid.chat("/count");
+    await useOthers(others);
+    expect(await corvid.staysOpen()).toBe(true);
+  }
+  await useOthers(1);
+  expect(await corvid.staysOpen()).toBe(false);
+
+  const notices = async () => (await corvid.history()).filter(({ type }) => type === "notice").map(({ text }) => text);
+  await expect.poll(notices).toEqual(["1", "2", "Closed"]);
+  await corvid.chat("/count");
+  expect(await notices()).toEqual(["1", "2", "Closed", "1"]);
 });
 
 test("a session that an editor has given its servers stays open", async () => {
