@@ -1,7 +1,8 @@
-import { open, readFile, stat } from "node:fs/promises";
+import { open, realpath, stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { maybe } from "#main/maybe";
+import { loadFromDisk } from "#main/tools/files/disk";
 import { type Image, image } from "#shared/content";
 import { limits } from "#shared/limits";
 import { jsonIn } from "#shared/text";
@@ -134,6 +135,10 @@ export async function readOmpImage(
   ompDir: string,
 ): Promise<Image | undefined> {
   const hash = /^blob:sha256:([\da-f]{64})$/.exec(data)?.[1];
-  const bytes = hash ? await readFile(join(ompDir, "blobs", hash), "base64").catch(() => undefined) : data;
+  const bytes = hash ? await readBlob(join(ompDir, "blobs", hash)).catch(() => undefined) : data;
   return image.safeParse({ type: "image", mediaType: mimeType, data: bytes }).data;
+}
+
+async function readBlob(path: string): Promise<string | undefined> {
+  return (await loadFromDisk(await realpath(path)))?.toString("base64");
 }

@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync, renameSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { App } from "#main/app";
+import { isSpecial } from "#main/files/stat";
 import { pathsFrom, type Paths } from "#main/paths";
 import { limits } from "#shared/limits";
 import { shorten } from "#shared/text";
@@ -34,7 +35,7 @@ export function reportToLog(env: NodeJS.ProcessEnv): Report {
 
 function append(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  appendFileSync(path, text, { mode: 0o600 });
+  if (!isSpecial(path)) appendFileSync(path, text, { mode: 0o600 });
 }
 
 /** Leaves out an error's own fields: those of a failed request hold its headers and the whole conversation. */

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { release } from "node:os";
 import { pathToFileURL } from "node:url";
 import type { App } from "#main/app";
+import { isSpecial } from "#main/files/stat";
 import { version } from "#main/version";
 import { settingKeys, settingTable } from "#shared/settings";
 import { logPath } from "./log-file";
@@ -12,7 +13,8 @@ const logLines = 100;
 /** What a bug report needs: versions, changed settings and the end of the log. No keys, chats or user name. */
 export async function diagnostics(app: App): Promise<string> {
   const { electron, node } = process.versions;
-  const log = await readFile(logPath(app.paths), "utf8").catch(() => "");
+  const path = logPath(app.paths);
+  const log = isSpecial(path) ? "" : await readFile(path, "utf8").catch(() => "");
   const text = [
     `Corvid ${version}, Electron ${electron}, Node ${node}`,
     `${process.platform} ${release()} ${process.arch}`,

@@ -1,9 +1,11 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import type { App } from "#main/app";
 import { withLock } from "#main/files/lock";
 import { replaceFile } from "#main/files/replace-file";
+import { readTextFile } from "#main/files/text-file";
+import { limits } from "#shared/limits";
+import { messageOf } from "#shared/text";
 
 /** The file names every secret, so that the keychain is opened only for those that are in it. */
 const index = z.record(z.string(), z.object({ secret: z.string().optional() }));
@@ -57,12 +59,11 @@ export class Credentials {
   }
 
   async #read(): Promise<Index> {
-    const text = await readFile(this.file, "utf8").catch((error: NodeJS.ErrnoException) => {
-      if (error.code === "ENOENT") return "{}";
-      throw error;
+    const text = await readTextFile(this.file, limits.configBytes).catch((cause: unknown) => {
+      throw new Error(`${this.file}: ${messageOf(cause)}`, { cause });
     });
     try {
-      return index.parse(JSON.parse(text));
+      return index.parse(JSON.parse(text ?? "{}"));
     } catch {
       // The parser's own message would quote the file.
       throw new Error(`${this.file} is damaged. Delete it, then enter your keys again.`);

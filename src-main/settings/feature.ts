@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import type { App } from "#main/app";
 import type { Feature } from "#main/feature";
@@ -19,7 +20,7 @@ export function settingsFeature(app: App): Feature {
       },
       async "settings.edit"() {
         await mkdir(app.paths.config, { recursive: true });
-        await appendFile(app.settings.file, "", { mode: 0o600 });
+        if (!existsSync(app.settings.file)) await appendFile(app.settings.file, "", { mode: 0o600 });
       },
       async "settings.set"({ key, value }) {
         if (!isSettingKey(key)) throw new Error(`There is no setting named ${key}.`);

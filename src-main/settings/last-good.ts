@@ -1,6 +1,8 @@
-import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { replaceEntry } from "#main/files/replace-file";
+import { readTextFile } from "#main/files/text-file";
 import type { Paths } from "#main/paths";
+import { limits } from "#shared/limits";
 import { settingKeys, settingTable } from "#shared/settings";
 import { type ConfigFile, readConfig } from "./config-file";
 
@@ -18,6 +20,6 @@ export async function readUserConfig(paths: Paths, path: string, before?: Config
 export async function keepLastGood(paths: Paths, { values }: ConfigFile): Promise<void> {
   const kept = settingKeys.filter((key) => !settingTable[key].secret).map((key) => [key, values[key]]);
   const text = JSON.stringify(Object.fromEntries(kept));
-  const earlier = await readFile(copyIn(paths), "utf8").catch(() => "{}");
-  if (text !== earlier) await writeFile(copyIn(paths), text, { mode: 0o600 });
+  const earlier = await readTextFile(copyIn(paths), limits.configBytes).catch(() => undefined);
+  if (text !== (earlier ?? "{}")) await replaceEntry(copyIn(paths), text, { mode: 0o600 });
 }

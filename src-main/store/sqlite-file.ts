@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import { isSpecial } from "#main/files/stat";
 import { explain, faultOf } from "./faults";
 
 const lockWaitMs = 30_000;
@@ -22,6 +23,7 @@ export class SqliteFile {
 
   constructor(file: string, { migrations, pragmas = "" }: Layout) {
     this.#file = file;
+    if (isSpecial(file)) throw new Error(`${file} is a pipe or device, not a file. Remove it.`);
     try {
       // These files hold conversations and copies of the user's files, so they are the user's alone.
       mkdirSync(dirname(file), { recursive: true, mode: 0o700 });

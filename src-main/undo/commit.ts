@@ -3,9 +3,9 @@ import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { complete } from "#main/models/complete";
 import { userEnvironment } from "#main/processes/environment";
+import { repoTopOf } from "#main/workspace/ancestors";
 import { checkpoints } from "#main/workspace/checkpoints/client";
 import { git, type GitOptions } from "#main/workspace/git";
-import { findRepository } from "#main/workspace/project";
 import instructions from "#resources/prompts/commit-message.md?raw";
 import { shorten } from "#shared/text";
 
@@ -20,9 +20,10 @@ async function gitOptions(app: App, session: Session): Promise<GitOptions> {
 /** The session's changed files that differ from HEAD. */
 export async function uncommitted(app: App, session: Session): Promise<string[]> {
   const options = await gitOptions(app, session);
-  const repository = await findRepository(options);
-  if (!repository) throw new Error("This folder is not in a git repository. Run `git init` in it, then commit.");
-  const [status, files] = await Promise.all([
+  if (!repoTopOf(session.cwd))
+    throw new Error("This folder is not in a git repository. Run `git init` in it, then commit.");
+  const [top, status, files] = await Promise.all([
+    git(["rev-parse", "--show-toplevel"], options),
     git(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"], options),
     checkpoints(app).call("changedFiles", { root: session.id, since: 0, folder: session.cwd }),
   ]);
@@ -30,7 +31,7 @@ export async function uncommitted(app: App, session: Session): Promise<string[]>
     status
       .split("\0")
       .filter(Boolean)
-      .map((line) => resolve(repository.top, line.slice(3))),
+      .map((line) => resolve(top.trimEnd(), line.slice(3))),
   );
   return files.map(({ path }) => path).filter((path) => dirty.has(resolve(session.cwd, path)));
 }

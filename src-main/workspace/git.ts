@@ -6,6 +6,7 @@ import { delimiter, join } from "node:path";
 import { isInside } from "#main/paths";
 import { findProgram } from "#main/processes/programs";
 import { limits } from "#shared/limits";
+import { watchForStall } from "./stalls";
 
 export interface GitOptions {
   cwd: string;
@@ -100,7 +101,7 @@ export async function gitBytes(args: string[], options: GitOptions): Promise<Buf
   return run(safeArgs, options, [...standIns, ...alwaysOff]);
 }
 
-/** For a question that git answers at once, unless something like a FIFO among the repo's files holds it up. */
+/** For a question that git answers at once, unless something like a dead network drive holds it up. */
 export function askGit(args: string[], options: GitOptions): Promise<string> {
   const signal = AbortSignal.any([AbortSignal.timeout(limits.gitQueryMs), options.signal ?? []].flat());
   return git(args, { ...options, signal });
@@ -159,7 +160,8 @@ function gitProgram(cwd: string, { PATH = "" }: NodeJS.ProcessEnv): string {
   return program;
 }
 
-function run(args: string[], { cwd, env, trusted, input, signal }: GitOptions, config: Config[]): Promise<Buffer> {
+async function run(args: string[], options: GitOptions, config: Config[]): Promise<Buffer> {
+  const { cwd, env, trusted, input } = options;
   const first = Number(env.GIT_CONFIG_COUNT ?? 0);
   const fullEnv: NodeJS.ProcessEnv = {
     ...env,
@@ -174,7 +176,9 @@ function run(args: string[], { cwd, env, trusted, input, signal }: GitOptions, c
     fullEnv[`GIT_CONFIG_KEY_${first + index}`] = key;
     fullEnv[`GIT_CONFIG_VALUE_${first + index}`] = value;
   });
-  return new Promise((resolve, reject) => {
+  using stall = watchForStall({ program: "git", folder: cwd, env }, options.signal);
+  const { signal } = stall;
+  return await new Promise((resolve, reject) => {
     // `-C` rather than a working directory, in which Windows would look for a git.exe first.
     const child = execFile(
       gitProgram(cwd, env),
@@ -182,7 +186,7 @@ function run(args: string[], { cwd, env, trusted, input, signal }: GitOptions, c
       { env: fullEnv, signal, encoding: "buffer", maxBuffer: limits.gitOutputBytes, windowsHide: true },
       (error, stdout, stderr) => {
         if (!error) return resolve(stdout);
-        if (signal?.aborted) return reject(signal.reason);
+        if (signal.aborted) return reject(signal.reason);
         const reason =
           error.code === "ENOENT" ? "git was not found. Install it and try again." : stderr.toString().trim();
         reject(

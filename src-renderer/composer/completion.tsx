@@ -23,16 +23,15 @@ function wordAt(text: string, caret: number): string {
   return (/^\/[\w:.-]*$/.exec(caret <= 300 ? before : "") ?? /(?<=^|\s)@\S*$/.exec(before))?.[0] ?? "";
 }
 
-function useSuggestions({ folder, sessionId }: Place, word: string): Suggestion[] {
+function useSuggestions({ folder, sessionId }: Place, word: string): { suggestions: Suggestion[]; error?: string } {
   const query = word.slice(1);
   const cwd = findSession(sessionId)?.cwd ?? folder;
   const commands = useQuery("slash.list", word.startsWith("/") ? { folder, sessionId } : undefined).data ?? [];
-  const paths =
-    useQuery("files.complete", word.startsWith("@") ? { folder: cwd, query } : undefined, { keepPrevious: true })
-      .data ?? [];
+  const mention = word.startsWith("@") ? { folder: cwd, query } : undefined;
+  const { data: paths = [], error } = useQuery("files.complete", mention, { keepPrevious: true });
   const lower = query.toLowerCase();
   const place = (name: string) => name.toLowerCase().indexOf(lower);
-  return [
+  const suggestions = [
     ...commands
       .filter(({ name }) => place(name) >= 0)
       .sort((a, b) => place(a.name) - place(b.name) || a.name.localeCompare(b.name))
@@ -44,6 +43,7 @@ function useSuggestions({ folder, sessionId }: Place, word: string): Suggestion[
       icon: path.endsWith("/") ? Folder : File,
     })),
   ];
+  return { suggestions, error };
 }
 
 /** Suggests files and slash commands for the word at the caret. `replace` puts text in place of that word. */
@@ -55,7 +55,7 @@ export function useCompletion(
 ) {
   const word = wordAt(text, caret);
   const [dismissed, setDismissed] = useState<string>();
-  const suggestions = useSuggestions(place, dismissed === text ? "" : word);
+  const { suggestions, error } = useSuggestions(place, dismissed === text ? "" : word);
   const choices = useChoices(suggestions, word, ({ insert }) => replace(word.length, insert));
 
   function onKeyDown(event: KeyboardEvent): boolean {
@@ -69,7 +69,14 @@ export function useCompletion(
     return true;
   }
 
-  const list = (
+  const list = error ? (
+    <p
+      role="alert"
+      className="popup absolute inset-x-0 bottom-full z-20 mb-2 px-3 py-2 text-sm wrap-anywhere text-danger"
+    >
+      {error}
+    </p>
+  ) : (
     <ChoiceList
       label="Suggestions"
       choices={choices}

@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { App } from "#main/app";
 import type { Feature } from "#main/feature";
-import { replaceFile } from "#main/files/replace-file";
+import { replaceEntry } from "#main/files/replace-file";
+import { readTextFile } from "#main/files/text-file";
 import { draftImages } from "#shared/features/desktop";
 
 /** The images of unsent messages. They have their own file, because the window's state is written on every keystroke. */
@@ -12,9 +12,11 @@ export function draftImagesFeature({ paths }: App): Feature {
   return {
     commands: {
       "desktop.draftImages": () =>
-        saving.then(async () => draftImages.parse(JSON.parse(await readFile(path, "utf8")))).catch(() => ({})),
+        saving
+          .then(async () => draftImages.parse(JSON.parse((await readTextFile(path, Infinity)) ?? "{}")))
+          .catch(() => ({})),
       "desktop.saveDraftImages"({ images }) {
-        const saved = saving.then(() => replaceFile(path, JSON.stringify(images), { mode: 0o600 }));
+        const saved = saving.then(() => replaceEntry(path, JSON.stringify(images), { mode: 0o600 }));
         saving = saved.catch(() => {});
         return saved;
       },

@@ -1,6 +1,9 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import Store from "electron-store";
 import * as z from "zod";
 import type { Report } from "#main/diagnostics/log-file";
+import { isSpecial } from "#main/files/stat";
 import { desktopState } from "#shared/features/desktop";
 
 const { folders, layout, drafts } = desktopState.shape;
@@ -27,6 +30,8 @@ export class SavedState {
   #timer: NodeJS.Timeout | undefined;
 
   constructor(folder: string, report: Report) {
+    const file = join(folder, "window.json");
+    if (isSpecial(file)) rmSync(file);
     this.#store = new Store({ cwd: folder, name: "window", clearInvalidConfig: true, configFileMode: 0o600 });
     this.#report = report;
     this.#current = saved.parse({ ...this.#store.store }, { jitless: true });

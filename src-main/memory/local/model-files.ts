@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { App } from "#main/app";
-import { replaceFile } from "#main/files/replace-file";
+import { replaceEntry } from "#main/files/replace-file";
+import { isSpecial } from "#main/files/stat";
 import { userFetch } from "#main/network/http";
 
 const repository = "Xenova/all-MiniLM-L6-v2";
@@ -30,7 +31,7 @@ export function modelPaths(modelsDir: string): Record<keyof typeof files, string
 }
 
 export function hasModel(modelsDir: string): boolean {
-  return Object.values(modelPaths(modelsDir)).every((path) => existsSync(path));
+  return Object.values(modelPaths(modelsDir)).every((path) => existsSync(path) && !isSpecial(path));
 }
 
 const stalledMs = 30_000;
@@ -59,7 +60,7 @@ export async function downloadModel(
     if (digest !== sha256) throw new Error(`${path} arrived damaged`);
     const target = join(modelsDir, repository, path);
     await mkdir(dirname(target), { recursive: true });
-    await replaceFile(target, content);
+    await replaceEntry(target, content);
   }
 }
 

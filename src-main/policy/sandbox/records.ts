@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { App } from "#main/app";
+import { isSpecial } from "#main/files/stat";
 import { unlessGone } from "#main/files/text-file";
 
 /**
@@ -34,7 +35,7 @@ export function readRecords(app: App, kind: Kind): SandboxRecord[] {
     .filter((name) => name.endsWith(`.${kind}`))
     .flatMap((name) => {
       const file = join(folderOf(app), name);
-      const text = unlessGone(() => readFileSync(file, "utf8"));
+      const text = isSpecial(file) ? undefined : unlessGone(() => readFileSync(file, "utf8"));
       return text === undefined ? [] : { file, owner: name.slice(0, name.indexOf(".")), text };
     });
 }

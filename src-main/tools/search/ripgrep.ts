@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { unlessGone } from "#main/files/text-file";
+import { watchForStall } from "#main/workspace/stalls";
 import { limits } from "#shared/limits";
 import type { FileFilter } from "./filter";
 
@@ -37,12 +38,13 @@ export async function ripgrep({ root, args, filter, separator, most, signal }: S
   if (!stats.isDirectory() && !stats.isFile()) throw new Error(`${root} is a pipe, socket or device, not a file.`);
   const [folder, target] = stats.isFile() ? [dirname(root), basename(root)] : [root, "."];
 
+  using stall = watchForStall({ program: "ripgrep", folder, env: process.env }, signal);
   const child = spawn(rgPath, [...alwaysArgs, "--path-separator=/", ...filter.args, ...args, "--", target], {
     cwd: folder,
     stdio: ["ignore", "pipe", "pipe"],
     timeout: limits.searchMs,
     windowsHide: true,
-    signal,
+    signal: stall.signal,
   });
   const closed = once(child, "close");
   closed.catch(() => {}); // It is awaited once the output has been read.
@@ -61,6 +63,7 @@ export async function ripgrep({ root, args, filter, separator, most, signal }: S
       hits.push(...filter.keep(folder, records.map(parseRecord)));
       if (hits.length > most) return { folder, hits: hits.slice(0, most), more: true };
     }
+    stall.signal.throwIfAborted();
     await closed;
   } finally {
     child.kill();

@@ -2,14 +2,14 @@ import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { App } from "#main/app";
 import { isInside } from "#main/paths";
-import { git } from "../git";
+import { askGit } from "../git";
 import { findRepository } from "../project";
 import type { Repo } from "./ignore-rules";
 
 /** Asks git what it ignores beyond .gitignore files. Without git, or outside a repo, those files are all there is. */
 export async function describeRepo(app: App, folder: string): Promise<Repo> {
   const options = { cwd: folder, env: app.host.env };
-  const ask = (...args: string[]) => git(args, options).catch(() => "");
+  const ask = (...args: string[]) => askGit(args, options).catch(() => "");
   const [repository, ignoredItself, configured, tracked] = await Promise.all([
     findRepository(options),
     ask("check-ignore", "."),

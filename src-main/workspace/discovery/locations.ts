@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { join } from "node:path";
 import type { App } from "#main/app";
 import { isInside } from "#main/paths";
 import { guardedNow } from "#main/policy/sandbox/planted";
@@ -8,7 +7,8 @@ import { type Layer, resolveLayers } from "#main/settings/layers";
 import { absolutePath } from "#main/tools/real-path";
 import { itemKind, type ItemKind } from "#shared/features/workspace";
 import type { Settings } from "#shared/settings";
-import { ancestorsOf, type Located, type Reader } from "./reader";
+import { ancestorsOf, repoTopOf } from "../ancestors";
+import type { Located, Reader } from "./reader";
 import { type Places, sources } from "./sources";
 
 /** Whose something is. */
@@ -79,11 +79,6 @@ export async function findLocations(
       }),
     );
   }
-}
-
-/** The top of the git repo that the folder is in. It starts no git. */
-export function repoTopOf(folder: string): string | undefined {
-  return [folder, ...ancestorsOf(folder)].find((path) => existsSync(join(path, ".git")));
 }
 
 /** The folder, and those above it that are in its repo or under the user's home. Nearest first. */

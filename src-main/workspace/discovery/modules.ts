@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { basename, dirname, resolve } from "node:path";
 import * as z from "zod";
+import { isSpecial } from "#main/files/stat";
 import { limits } from "#shared/limits";
 import type { Location } from "./locations";
 import type { Located, Reader } from "./reader";
@@ -69,7 +70,10 @@ export async function readModule(entry: Located, reader: Reader): Promise<CodeMo
   const hash = createHash("sha256");
   const files = new Map([[entry.real, entry]]);
   for (const file of files.values()) {
-    const { code = "", specifiers = [] } = (await reader.read(file, parseCode, limits.moduleBytes)) ?? {};
+    const read = await reader.read(file, parseCode, limits.moduleBytes);
+    // The loader would wait on it for ever, on the main thread. The reader has reported it.
+    if (!read && isSpecial(file.real)) return undefined;
+    const { code = "", specifiers = [] } = read ?? {};
     hash.update(`${file.real}\0${code.length}\0${code}`);
     for (const specifier of specifiers) {
       const imported = await resolveImport(dirname(file.real), specifier, reader);

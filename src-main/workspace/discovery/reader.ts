@@ -1,6 +1,6 @@
 import type { Dirent } from "node:fs";
 import { readdir, realpath, stat } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import pLimit from "p-limit";
 import type { PathWatcher } from "#main/files/path-watcher";
 import { isMissing, readTextFile } from "#main/files/text-file";
@@ -139,9 +139,4 @@ export class Reader {
   #tooMany({ path }: Located): void {
     this.problems.push({ path, message: `It holds more than ${limits.projectFiles} files. The rest are not read.` });
   }
-}
-
-export function ancestorsOf(path: string): string[] {
-  const parent = dirname(path);
-  return parent === path ? [] : [parent, ...ancestorsOf(parent)];
 }
