@@ -315,6 +315,12 @@ describe.runIf(canRun)("against a real Hindsight server", () => {
       for (const id of ids) await corvid.call("memory.retry", { folder: corvid.repo, id });
       await corvid.settled();
       expect([retried(), await corvid.memory.texts()]).toEqual([ids, [fact]]);
+
+      // The server refuses to retry what is done by now, and that is no failure.
+      corvid.relay.intercept = undefined;
+      const { operations } = await corvid.ask("/operations?status=completed&type=retain");
+      await corvid.call("memory.retry", { folder: corvid.repo, id: operations[0].id });
+      expect(retried().at(-1)).toBe(operations[0].id);
     });
   });
 
@@ -373,6 +379,35 @@ describe.runIf(canRun)("against a real Hindsight server", () => {
       [],
       ["Staging is elsewhere."],
     ]);
+  });
+
+  test("under omp's tags, a mental model reads what recall does, and a document that is gone does not stop a clear", async () => {
+    const corvid = await start({ hindsight: { bankId: "tagged", scoping: "per-project-tagged" } });
+    const folder = corvid.repo;
+    await corvid.add(fact);
+    await corvid.add("We use pnpm.");
+    await corvid.call("hindsight.createMentalModel", { folder, name: "Deploying", question: "How do we deploy?" });
+    expect((await corvid.ask("/mental-models?detail=full")).items).toMatchObject([{ trigger: { tags_match: "any" } }]);
+
+    corvid.relay.intercept = async ({ method, path }) => {
+      if (method === "DELETE") await server.request(method, path.replace("/v1/default/banks", ""));
+    };
+    await corvid.call("memory.clear", { folder });
+    expect(await corvid.memory.texts()).toEqual([]);
+  });
+
+  test("a reflection keeps its sources when one of them has no id", async () => {
+    const corvid = await start();
+    const memories = [
+      { id: null, text: "Nameless." },
+      { id: "m1", text: fact },
+    ];
+    corvid.relay.intercept = ({ path }) =>
+      path.endsWith("/reflect") && { status: 200, body: { text: "Port 4471.", based_on: { memories } } };
+
+    expect(await corvid.call("memory.reflect", { folder: corvid.repo, query: "Which port?" })).toMatchObject({
+      basedOn: [{ id: "m1", text: fact }],
+    });
   });
 
   test("an export gives back the ids, text, times and order of an import", async () => {

@@ -1,10 +1,11 @@
 import * as z from "zod";
 import type { App } from "#main/app";
+import { maybe } from "#main/maybe";
 import type { Memory } from "#shared/features/memory";
 import type { Backend, Setup } from "../backend";
 import { listMemories, listMentalModelTexts } from "../presentation";
 import { type Bank, tagFilter } from "./addressing";
-import { bankPath, type Client, hasStatus, orIfMissing } from "./client";
+import { bankPath, type Client, hasStatus, ignoring, orIfMissing } from "./client";
 import { clear, correct } from "./curation";
 import { fact, isObservation, listFacts, toMemory } from "./facts";
 import { listMentalModels } from "./mental-models";
@@ -18,7 +19,8 @@ const tokensPerMemory = 250;
 
 const reflection = z.object({
   text: z.string(),
-  based_on: z.object({ memories: z.array(fact) }).catch({ memories: [] }),
+  // A source may lack an id, and then cannot be opened.
+  based_on: z.object({ memories: z.array(maybe(fact)) }).catch({ memories: [] }),
 });
 
 /** Memory in a bank on a Hindsight server. */
@@ -56,7 +58,8 @@ export async function hindsightBackend(app: App, bank: Bank, { settings }: Setup
     clear: (signal) => clear(client, bank, signal),
     failures: {
       list: (signal) => failedOperations(client, bank, signal),
-      retry: (id, signal) => retryOperation(client, bank, id, signal),
+      // 409: somebody else has retried it since it was listed.
+      retry: (id, signal) => retryOperation(client, bank, id, signal).catch(ignoring(409)),
     },
 
     async reflect(query, signal) {
@@ -65,7 +68,7 @@ export async function hindsightBackend(app: App, bank: Bank, { settings }: Setup
       const { text, based_on } = await client
         .request("POST", bankPath(bank.bank, "reflect"), reflection, { signal, body, timeout: "reflect" })
         .catch(orIfMissing({ text: "Nothing is remembered about that.", based_on: { memories: [] } }));
-      return { text, basedOn: based_on.memories.map(toMemory) };
+      return { text, basedOn: based_on.memories.flatMap((each) => (each ? toMemory(each) : [])) };
     },
 
     async read(path, signal) {

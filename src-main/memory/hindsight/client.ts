@@ -9,7 +9,7 @@ import type { Settings } from "#shared/settings";
 import { jsonIn, messageOf, shorten } from "#shared/text";
 
 /** The most that every one of its lists allows. */
-export const pageSize = 100;
+const pageSize = 100;
 
 /** `status` is absent when no answer came. */
 export class HindsightError extends Error {
@@ -79,21 +79,25 @@ export class Client {
     );
   }
 
+  list<Item>(path: string, item: z.ZodType<Item>, call: Call, key?: string): Promise<Item[]> {
+    return Array.fromAsync(this.each(path, item, call, key));
+  }
+
   /** Every item of a paged list, which holds them under `key`. A bank that is missing has none. */
-  async list<Item>(path: string, item: z.ZodType<Item>, { signal, query }: Call, key = "items"): Promise<Item[]> {
+  async *each<Item>(path: string, item: z.ZodType<Item>, { signal, query }: Call, key = "items"): AsyncGenerator<Item> {
     // A server that does not page its banks gives no total.
     const page = z
       .looseObject({ total: z.number().default(0) })
       .transform((answer) => ({ total: answer.total, items: answer[key] }))
       .pipe(z.object({ total: z.number(), items: z.array(item) }));
-    const all: Item[] = [];
-    for (;;) {
+    for (let offset = 0; ;) {
       const { items, total } = await this.request("GET", path, page, {
         signal,
-        query: { ...query, offset: all.length, limit: pageSize },
+        query: { ...query, offset, limit: pageSize },
       }).catch(orIfMissing({ items: [], total: 0 }));
-      all.push(...items);
-      if (items.length === 0 || all.length >= total) return all;
+      yield* items;
+      offset += items.length;
+      if (items.length === 0 || offset >= total) return;
     }
   }
 

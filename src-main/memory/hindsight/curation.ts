@@ -86,9 +86,9 @@ const listedDocument = z.object({
 /** In a shared bank, deletes what this project wrote and what carries its tag, and never another project's. */
 export async function clear(client: Client, bank: Bank, signal: AbortSignal): Promise<void> {
   const remove = (...parts: string[]) =>
-    client.request("DELETE", bankPath(bank.bank, ...parts), z.unknown(), { signal }).catch(orIfMissing(undefined));
+    client.request("DELETE", bankPath(bank.bank, ...parts), z.unknown(), { signal });
   if (bank.exclusive) {
-    await remove("memories");
+    await remove("memories").catch(orIfMissing(undefined));
   } else {
     const documents = await client.list(bankPath(bank.bank, "documents"), listedDocument, {
       signal,
@@ -96,7 +96,8 @@ export async function clear(client: Client, bank: Bank, signal: AbortSignal): Pr
     });
     for (const { id, tags, document_metadata } of documents) {
       const { project } = document_metadata;
-      if (project ? project === bank.project : bank.tag && tags.includes(bank.tag.name)) await remove("documents", id);
+      if (project ? project === bank.project : bank.tag && tags.includes(bank.tag.name))
+        await remove("documents", id).catch(ignoring(404));
     }
   }
   await clearMentalModels(client, bank, signal);

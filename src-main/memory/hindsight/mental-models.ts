@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { MentalModel } from "#shared/features/memory";
-import { type Bank, isInScope } from "./addressing";
+import { type Bank, isInScope, tagFilter } from "./addressing";
 import { bankPath, type Client } from "./client";
 
 const listed = z.object({
@@ -35,7 +35,9 @@ export async function createMentalModel(
   signal: AbortSignal,
 ): Promise<void> {
   await client.request("PUT", bankPath(bank.bank), z.unknown(), { signal, body: {} });
-  const body = { name, source_query: question, max_tokens: 800, tags: bank.tag && [bank.tag.name] };
+  // Left to itself, a tagged model would not read the untagged memories that recall does.
+  const { tags, tags_match } = tagFilter(bank);
+  const body = { name, source_query: question, max_tokens: 800, tags, trigger: { tags_match } };
   await client.request("POST", bankPath(bank.bank, "mental-models"), z.unknown(), { signal, body });
 }
 

@@ -6,8 +6,13 @@ import { startProvider } from "../../support/provider.ts";
 async function start(...replies) {
   const server = await startProvider();
   server.replies.push(...replies);
-  const { call } = await startCorvid({ git: false, config: { hindsight: { apiUrl: server.url } } });
-  return { requests: server.requests, banks: () => call("hindsight.banks", {}) };
+  const config = { "memory.backend": "hindsight", hindsight: { apiUrl: server.url, bankId: "shared" } };
+  const { call, repo: folder } = await startCorvid({ git: false, config });
+  return {
+    requests: server.requests,
+    banks: () => call("hindsight.banks", {}),
+    memory: (command, input) => call(`memory.${command}`, { folder, ...input }),
+  };
 }
 
 const banksFrom = (first, count) => Array.from({ length: count }, (_, index) => ({ bank_id: `b${first + index}` }));
@@ -37,4 +42,26 @@ test.each([
 
   await expect(banks()).rejects.toThrow(message);
   expect(requests).toHaveLength(1);
+});
+
+const failedFrom = (first, count, task_type = "consolidation") =>
+  Array.from({ length: count }, (_, index) => ({
+    id: `task-${first + index}`,
+    task_type,
+    status: "failed",
+    created_at: "2026-01-01T00:00:00Z",
+  }));
+const idsOf = (list) => list.map(({ id }) => id);
+
+test("every failed task is shown once, also from behind a page of failed retains", async () => {
+  const pages = [failedFrom(500, 100, "retain"), failedFrom(0, 100), failedFrom(99, 31)];
+  const { memory } = await start(...pages.map((operations) => ({ body: { operations, total: 231 } })));
+
+  expect(idsOf(await memory("outbox"))).toEqual(idsOf(failedFrom(0, 130)));
+});
+
+test("the failed tasks that a slow server has listed are shown without the rest", async () => {
+  const { memory } = await start({ body: { operations: failedFrom(0, 100), total: 130 } }, atCapacity("10"));
+
+  expect(idsOf(await memory("outbox"))).toEqual(idsOf(failedFrom(0, 100)));
 });
