@@ -26,7 +26,7 @@ export async function serveAcp(core: Core, stream: acp.Stream, options: SessionO
 
   function find(sessionId: string): EditorSession {
     const session = sessions.get(sessionId);
-    if (!session) throw acp.RequestError.sessionNotFound(sessionId);
+    if (!session?.isOpen) throw acp.RequestError.sessionNotFound(sessionId);
     return session;
   }
 
@@ -37,15 +37,24 @@ export async function serveAcp(core: Core, stream: acp.Stream, options: SessionO
     await app.sessions.close(sessionId);
   }
 
+  /** Brings a moved repo's sessions along. Otherwise the editor would show one folder while the agent changed another. */
+  async function followFolder(from: string, to: string): Promise<void> {
+    if (await call("workspace.exists", { folder: from }))
+      throw acp.RequestError.invalidParams(undefined, `That session works in ${from}. Open it from there.`);
+    if (await call("workspace.move", { from, to })) return;
+    throw acp.RequestError.invalidParams(
+      undefined,
+      `The folder ${from} is gone, and Corvid cannot tell that ${to} is the same one. Open the session from its new place, or choose Locate folder in Corvid's window to bring its chats here.`,
+    );
+  }
+
   /** Opens a stored session afresh, since the editor may have brought other servers this time. */
   async function reopen(client: acp.AgentContext, { sessionId, cwd, mcpServers }: acp.ResumeSessionRequest) {
     const folder = await realFolder(absolute(cwd)).catch(() => cwd);
     const servers = serversFrom(mcpServers);
     const info = await app.log.info(sessionId).catch(() => undefined);
     if (!info || info.parentId) throw acp.RequestError.sessionNotFound(sessionId);
-    // The editor would show one folder while the agent changed another.
-    if (folder !== info.folder)
-      throw acp.RequestError.invalidParams(undefined, `That session works in ${info.folder}. Open it from there.`);
+    if (folder !== info.folder) await followFolder(info.folder, folder);
     await close(sessionId);
     const session = await EditorSession.start(core, { client, can }, servers, (given) =>
       app.sessions.open(sessionId, given),

@@ -1,4 +1,5 @@
 import { addAbortListener } from "node:events";
+import { existsSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import * as acp from "@agentclientprotocol/sdk";
 import type { Session } from "#main/agent/session";
@@ -63,6 +64,11 @@ export class EditorSession {
 
   get id(): string {
     return this.#session.id;
+  }
+
+  /** A move of its folder closes a session, and the editor must then load it again. */
+  get isOpen(): boolean {
+    return !this.#session.scope.signal.aborted;
   }
 
   /** What the answer to new, load or resume holds. */
@@ -177,13 +183,15 @@ export class EditorSession {
   }
 
   #tellCommands(): void {
-    if (!this.#told || this.#session.scope.signal.aborted) return;
-    const listing = this.#client.call("slash.list", { folder: this.#session.info.folder, sessionId: this.id });
+    const { folder } = this.#session.info;
+    if (!this.#told || !this.isOpen || !existsSync(folder)) return;
+    const listing = this.#client.call("slash.list", { folder, sessionId: this.id });
     this.#inBackground(
       "Listing slash commands",
       listing.then((commands) => {
-        const availableCommands = commands.map(({ hint, ...words }) => ({
-          ...words,
+        const availableCommands = commands.map(({ name, description, hint }) => ({
+          name,
+          description,
           ...(hint && { input: { hint } }),
         }));
         this.#tell({ sessionUpdate: "available_commands_update", availableCommands });
@@ -200,7 +208,7 @@ export class EditorSession {
 
   /** Updates and answers go out in the order given. A write fails only when the editor has gone, which ends the process. */
   #send(update: acp.SessionUpdate): void {
-    if (this.#session.scope.signal.aborted) return;
+    if (!this.isOpen) return;
     this.#peer.client.notify("session/update", { sessionId: this.id, update }).catch(() => {});
   }
 

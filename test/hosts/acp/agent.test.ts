@@ -1,3 +1,4 @@
+import { mkdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { RequestError } from "@agentclientprotocol/sdk";
@@ -367,4 +368,40 @@ test("the editor is told of a compaction", async () => {
   await editor.prompt(sessionId, "/compact");
 
   expect(editor.said()).toContain("Earlier messages were summarised");
+});
+
+test("a session follows its repo to a new place, and to no other folder", async () => {
+  const editor = await startEditor({ flags: yolo });
+  const [sessionId, sibling] = [await editor.newSession(), await editor.newSession()];
+  editor.model.script("Hello.", call("write", { path: "new.txt", content: "new\n" }), "Written.");
+  await editor.prompt(sessionId, "Hi");
+  const [moved, other] = [join(editor.root, "moved"), join(editor.root, "other")];
+  renameSync(editor.repo, moved);
+  mkdirSync(other);
+  const load = (cwd, id = sessionId) => editor.agent.request("session/load", { sessionId: id, cwd, mcpServers: [] });
+
+  await expect(load(other)).rejects.toMatchObject({
+    code: -32602,
+    message: expect.stringContaining(`cannot tell that ${other} is the same one. Open the session from its new place`),
+  });
+  await load(moved);
+  expect([editor.said("user_message_chunk"), await editor.prompt(sessionId, "Write it")]).toEqual(["Hi", "end_turn"]);
+  expect(readFileSync(join(moved, "new.txt"), "utf8")).toBe("new\n");
+  await expect(editor.prompt(sibling, "Hi")).rejects.toMatchObject({ code: -32002 });
+  await load(moved, sibling);
+});
+
+test("an extension's request is refused as unknown, and its notifications and _meta change nothing", async () => {
+  const editor = await startEditor();
+  await expect(editor.agent.request("_example.com/buffers", {})).rejects.toMatchObject({ code: -32601 });
+  await editor.agent.notify("_example.com/opened", {});
+  const _meta = { "example.com/debug": true };
+  const { sessionId } = await editor.agent.request("session/new", { cwd: editor.repo, mcpServers: [], _meta });
+  editor.model.script("Hello.");
+
+  expect(await editor.prompt(sessionId, "Hi")).toBe("end_turn");
+  const update = { sessionUpdate: "session_info_update", title: "Hi", colour: "black" };
+  expect(invalidFrames([{ jsonrpc: "2.0", method: "session/update", params: { sessionId, update } }], [])).toHaveLength(
+    1,
+  );
 });
