@@ -4,8 +4,8 @@ import type { AddressInfo } from "node:net";
 
 interface Redirect extends AsyncDisposable {
   url: string;
-  /** Waits for the browser to come back with an authorization code, and perhaps the name of its issuer. */
-  answer(signal: AbortSignal): Promise<{ code: string; issuer: string | null }>;
+  /** Waits for the browser to come back from the authorization server, and gives what that said. */
+  answer(signal: AbortSignal): Promise<URLSearchParams>;
 }
 
 /** Listens on this machine for the end of a sign-in. Port 0 takes any free one. */
@@ -34,9 +34,7 @@ export async function listenForRedirect(address: URL, state: string): Promise<Re
       signal.addEventListener("abort", () => arrival.resolve(undefined));
       const answer = await arrival.promise;
       if (!answer) throw new Error("The sign-in was not finished. Start it again.");
-      const code = answer.get("code");
-      if (code) return { code, issuer: answer.get("iss") };
-      throw new Error(`The sign-in was refused: ${answer.get("error_description") ?? answer.get("error")}`);
+      return answer;
     },
     async [Symbol.asyncDispose]() {
       server.close().closeAllConnections();

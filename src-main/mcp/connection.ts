@@ -18,10 +18,11 @@ import { Refused, SessionExpired, SignInNeeded } from "./errors";
 import { type List, lists, readList } from "./lists";
 import { noOffer, type Offer, type OfferedResource, type OfferedTool } from "./offer";
 import { ProcessTransport } from "./stdio";
-import { runsAsTask, runTask } from "./tasks";
+import { relatedTask, runsAsTask, runTask } from "./tasks";
 
 const farewellMs = 500;
-const otherVersion = /unsupported protocol version|protocol version is not supported/i;
+/** The codes are those with which a server of a later revision, which has no handshake, turns one down. */
+const otherVersion = /unsupported protocol version|protocol version is not supported|-32(020|022|601)\b/i;
 
 type Send<Result> = (options: RequestOptions, deadline: Deadline) => Promise<Result>;
 
@@ -66,7 +67,7 @@ export class Connection {
       return await whileBusy(attempt, options.scope.signal);
     } catch (error) {
       if (otherVersion.test(messageOf(error))) {
-        const message = `It speaks no version of MCP that Corvid does: the newest is ${mcp.LATEST_PROTOCOL_VERSION}.`;
+        const message = `It speaks no version of MCP that Corvid does: the newest is ${mcp.LATEST_PROTOCOL_VERSION}. Have it accept that version too, or use an earlier release of it.`;
         throw new Error(message, { cause: error });
       }
       if (endpoint.transport !== "http" || !speaksOnlySse(error)) throw error;
@@ -161,10 +162,10 @@ export class Connection {
   async #reach(endpoint: RemoteEndpoint): Promise<Transport> {
     const { httpTransport } = await import("./http");
     const transport = httpTransport(this.#options.app, endpoint, (reason) => this.#lose(reason));
-    // The SDK reports a broken stream here, and leaves the calls on it waiting.
+    // The SDK reports here that the standing stream has broken, and carries on as if the server were there.
     transport.onerror = (error) => {
-      if (this.isLost || this.#offer === noOffer || error instanceof SignInNeeded || error instanceof SessionExpired)
-        return;
+      const isHandled = error instanceof SignInNeeded || error instanceof SessionExpired || error.name === "AbortError";
+      if (this.isLost || this.#offer === noOffer || isHandled) return;
       this.#options.log(`${error.message}\n`);
       if (error.message.startsWith("SSE error")) this.#lose(new Error("It closed the connection."));
       else if (error.message.startsWith("SSE stream disconnected")) this.#probe();
@@ -200,14 +201,15 @@ export class Connection {
     client.setRequestHandler(mcp.ListRootsRequestSchema, () => ({
       roots: [{ uri: pathToFileURL(folder).href, name: basename(folder) }],
     }));
-    client.setRequestHandler(mcp.ElicitRequestSchema, ({ params }, extra) => {
+    client.setRequestHandler(mcp.ElicitRequestSchema, async ({ params }, extra) => {
       // A question does not say which call it belongs to, so it goes to the latest caller.
       const [deadline, caller] = [...this.#requests].findLast(([, each]) => each.session) ?? [];
       const session = caller?.session;
-      if (!deadline || !session) return { action: "cancel" };
-      return deadline.hold(() =>
+      if (!deadline || !session) return { action: "cancel", ...relatedTask(params) };
+      const answer = await deadline.hold(() =>
         elicit(app.host, session, name, params, AbortSignal.any([extra.signal, deadline.signal])),
       );
+      return { ...answer, ...relatedTask(params) };
     });
     client.setNotificationHandler(mcp.LoggingMessageNotificationSchema, ({ params: { level, data } }) => {
       log(`${level}: ${typeof data === "string" ? data : JSON.stringify(data)}\n`);

@@ -14,6 +14,8 @@ const oauthOptions = z.object({
   /** The only authorization server that may be given the client's secret. */
   issuer: z.string().optional(),
   scope: z.string().optional(),
+  /** The user's word that the authorization server checks PKCE, though it does not say so. */
+  assumePkce: z.boolean().optional(),
   redirectUri: z.string().optional(),
   callbackPort: z.int().optional(),
   callbackPath: z.string().optional(),

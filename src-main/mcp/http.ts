@@ -1,6 +1,5 @@
 import { extractWWWAuthenticateParams } from "@modelcontextprotocol/sdk/client/auth.js";
 import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import type { FetchLike } from "@modelcontextprotocol/sdk/shared/transport.js";
 import type { App } from "#main/app";
 import { busyFrom } from "#main/network/busy";
@@ -10,6 +9,20 @@ import { messageOf } from "#shared/text";
 import type { RemoteEndpoint } from "./definition";
 import { MessageTooLarge, Refused, SessionExpired, SignInNeeded } from "./errors";
 import { renewToken, storedToken } from "./oauth";
+import { eventStreamOf, StreamableTransport } from "./replies";
+
+type Dispatcher = NonNullable<RequestInit["dispatcher"]>;
+
+/**
+ * Node's `fetch` ends a request after 300 s of silence. This lifts that, and leaves the rest to the process's own
+ * dispatcher, which knows the proxy. `send` in network/ would not do: it repeats a request whose connection is reset.
+ */
+const patient: Pick<Dispatcher, "dispatch"> = {
+  dispatch(options, handler) {
+    const usual: Dispatcher = Reflect.get(globalThis, Symbol.for("undici.globalDispatcher.1"));
+    return usual.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  },
+};
 
 /** A transport whose requests carry the user's token, and which tells `lost` when the server is out of reach. */
 export function httpTransport(app: App, endpoint: RemoteEndpoint, lost: (reason: Error) => void) {
@@ -21,9 +34,9 @@ export function httpTransport(app: App, endpoint: RemoteEndpoint, lost: (reason:
   const send = withToken(app, endpoint);
   const guarded: FetchLike = async (target, init) => {
     try {
-      const response = bounded(await send(target, init), lost);
+      const response = bounded(await send(target, { ...init, dispatcher: patient as Dispatcher }), lost);
       const isRefused = init?.method === "POST" ? response.status >= 400 : response.status === 429;
-      if (isRefused) throw await refusalIn(response, new Headers(init?.headers).has("mcp-session-id"));
+      if (isRefused) throw await refusalIn(response, endpoint, new Headers(init?.headers).has("mcp-session-id"));
       return response;
     } catch (error) {
       const reason = error instanceof TypeError ? unreachable(url, error) : error;
@@ -34,14 +47,14 @@ export function httpTransport(app: App, endpoint: RemoteEndpoint, lost: (reason:
     }
   };
   const options = { fetch: guarded, requestInit: { headers: endpoint.headers } };
-  return endpoint.transport === "sse"
-    ? new SSEClientTransport(url, options)
-    : new StreamableHTTPClientTransport(url, options);
+  return endpoint.transport === "sse" ? new SSEClientTransport(url, options) : new StreamableTransport(url, options);
 }
 
-async function refusalIn(response: Response, inSession: boolean): Promise<Error> {
+async function refusalIn(response: Response, endpoint: RemoteEndpoint, inSession: boolean): Promise<Error> {
   const { status, headers } = response;
-  const said = (await response.text()).trim();
+  // A server may quote the key that it refuses, and its words go to the model and the log.
+  const secrets = Object.values(endpoint.headers).flatMap((value) => value.match(/\S{8,}/g) ?? []);
+  const said = secrets.reduce((text, secret) => text.replaceAll(secret, "[REDACTED]"), (await response.text()).trim());
   // The specification asks for 404, and its reference server gives 400.
   if (inSession && (status === 404 || (status === 400 && /session/i.test(said)))) return new SessionExpired();
   return busyFrom(status, headers.get("retry-after")) ?? new Refused(status, said);
@@ -87,7 +100,7 @@ function withToken(app: App, endpoint: RemoteEndpoint): FetchLike {
 /** Cuts off a body, or one event of a stream, that passes the limit. */
 function bounded(response: Response, lost: (reason: Error) => void): Response {
   if (!response.body) return response;
-  const isStream = response.headers.get("content-type")?.startsWith("text/event-stream");
+  const isStream = eventStreamOf(response) !== undefined;
   let size = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {

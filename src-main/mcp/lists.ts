@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
 import type * as z from "zod";
 import { limits } from "#shared/limits";
@@ -24,18 +25,22 @@ export async function readList<Item>(
   log: (text: string) => void,
 ): Promise<Item[]> {
   let listed: unknown[] = [];
-  const cursors = new Set<string>();
-  let cursor = "";
+  const cursors = new Set<string | undefined>();
+  let cursor: string | undefined;
   while (!cursors.has(cursor)) {
     cursors.add(cursor);
-    const page = await fetchPage(cursor ? { cursor } : {}).catch((error: unknown): Record<string, unknown> => {
-      if (error instanceof McpError && error.code === ErrorCode.MethodNotFound) return {};
+    // An empty cursor is a cursor, but some servers mean it as the end. They refuse it, or begin again.
+    const mayBeEnd = cursor === "";
+    const page = await fetchPage({ cursor }).catch((error: unknown): Record<string, unknown> => {
+      if (error instanceof McpError && (mayBeEnd || error.code === ErrorCode.MethodNotFound)) return {};
       throw error;
     });
-    listed = listed.concat(page[key] ?? []);
+    const more: unknown[] = [page[key] ?? []].flat();
+    if (mayBeEnd && listed.length > 0 && isDeepStrictEqual(more[0], listed[0])) break;
+    listed = listed.concat(more);
     if (Math.max(listed.length, cursors.size) > limits.mcpListItems)
       throw new Error(`It lists more ${key} than the limit of ${limits.mcpListItems}.`);
-    cursor = typeof page.nextCursor === "string" ? page.nextCursor : "";
+    cursor = typeof page.nextCursor === "string" ? page.nextCursor : undefined;
   }
 
   const items = listed.flatMap((each) => item.safeParse(each).data ?? []);

@@ -102,27 +102,36 @@ export async function signIn(
   provider.saveDiscoveryState = (discovered) => void (found = discovered);
   provider.discoveryState = () => found;
   await authorize(app, provider, endpoint, { ...challenge, scope });
-  const { code, issuer } = await redirect.answer(AbortSignal.any([signal, AbortSignal.timeout(signInMs)]));
-  requireIssuer(found, issuer);
+  const answer = await redirect.answer(AbortSignal.any([signal, AbortSignal.timeout(signInMs)]));
+  requireIssuer(found, answer.get("iss"));
+  const code = answer.get("code");
+  if (!code) throw new Error(`The sign-in was refused: ${answer.get("error_description") ?? answer.get("error")}`);
   await authorize(app, provider, endpoint, { ...challenge, scope, authorizationCode: code });
   await saveAccount(app, endpoint, account);
 }
 
-/** Some servers use PKCE without saying so. Whoever has registered a client with one has chosen to trust it. */
-function requirePkce(found: OAuthDiscoveryState | undefined, { clientId }: OAuthOptions): void {
+/** A server with no metadata at all is of revision 2025-03-26, which demands PKCE and has no way to announce it. */
+function requirePkce(found: OAuthDiscoveryState | undefined, { assumePkce }: OAuthOptions): void {
   const metadata = found?.authorizationServerMetadata;
-  if (!metadata || metadata.code_challenge_methods_supported || clientId) return;
+  if (!metadata || metadata.code_challenge_methods_supported || assumePkce) return;
   throw new Error(
-    `${metadata.issuer} does not say that it supports PKCE, which MCP requires. If it does, register a client there and set "oauth.clientId".`,
+    `${metadata.issuer} does not say that it supports PKCE, which MCP requires. If you know that it does, set "oauth.assumePkce" to true.`,
   );
 }
 
 /** A code that another authorization server issued must not be handed to this one (RFC 9207). */
 function requireIssuer(found: OAuthDiscoveryState | undefined, issuer: string | null): void {
   const metadata = found?.authorizationServerMetadata;
-  if (!metadata || issuer === metadata.issuer) return;
+  if (!metadata) return;
   if (issuer === null && Reflect.get(metadata, "authorization_response_iss_parameter_supported") !== true) return;
-  throw new Error(`The sign-in did not come back from ${metadata.issuer}, so it was not used.`);
+  if (issuer !== metadata.issuer)
+    throw new Error(`The sign-in did not come back from ${metadata.issuer}, so it was not used.`);
+  // Metadata can claim any issuer. Either it came from that issuer, or the code must go there.
+  const origins = [found.authorizationServerUrl, metadata.token_endpoint].map((url) => new URL(url).origin);
+  if (!origins.includes(URL.parse(issuer)?.origin ?? ""))
+    throw new Error(
+      `${found.authorizationServerUrl} asked for a sign-in that belongs to ${issuer}, so it was not used.`,
+    );
 }
 
 function authorize(
@@ -161,17 +170,20 @@ function userProvider(
   redirect: { url: string; state: string; open: (page: URL) => void | Promise<void> },
 ): OAuthClientProvider {
   const configured = clientId ? { client_id: clientId, client_secret: clientSecret, issuer } : undefined;
+  const clientMetadata = {
+    client_name: "Corvid",
+    redirect_uris: [redirect.url],
+    grant_types: ["authorization_code", "refresh_token"],
+    response_types: ["code"],
+    token_endpoint_auth_method: "none",
+    // OpenID Connect takes a client for a web app otherwise, and may refuse its redirect.
+    application_type: "native",
+  };
   let verifier = "";
   return {
     redirectUrl: redirect.url,
     clientMetadataUrl,
-    clientMetadata: {
-      client_name: "Corvid",
-      redirect_uris: [redirect.url],
-      grant_types: ["authorization_code", "refresh_token"],
-      response_types: ["code"],
-      token_endpoint_auth_method: "none",
-    },
+    clientMetadata,
     state: () => redirect.state,
     clientInformation: () => account.client ?? configured,
     saveClientInformation: (client) => void (account.client = client),

@@ -9,6 +9,7 @@ export const offeredTool = z.object({
   title: words,
   description: words,
   inputSchema: z.record(z.string(), z.unknown()).catch({ type: "object", properties: {} }),
+  outputSchema: maybe(z.record(z.string(), z.unknown())),
   annotations: maybe(z.object({ title: words, readOnlyHint: z.boolean().optional() })),
   execution: maybe(z.object({ taskSupport: words })),
 });

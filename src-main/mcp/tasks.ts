@@ -20,6 +20,12 @@ export function runsAsTask(client: Client, taskSupport: string | undefined): boo
   return taskSupport === "required" && Boolean(client.getServerCapabilities()?.tasks?.requests?.tools?.call);
 }
 
+/** The answer to a question that a task asks must name that task. */
+export function relatedTask({ _meta }: mcp.ElicitRequest["params"]): Pick<mcp.Result, "_meta"> {
+  const task = _meta?.[mcp.RELATED_TASK_META_KEY];
+  return task ? { _meta: { [mcp.RELATED_TASK_META_KEY]: task } } : {};
+}
+
 /** The SDK's own loop drops what a failed task has to say, and on Stop cancels requests that were answered long ago. */
 export async function runTask(
   client: Client,
@@ -30,7 +36,8 @@ export async function runTask(
     client.request({ method: "tools/call", params }, mcp.CreateTaskResultSchema, { ...options, task: {} }),
   );
   using _cancelling = addAbortListener(call.signal, () => {
-    client.experimental.tasks.cancelTask(task.taskId).catch(() => {});
+    if (client.getServerCapabilities()?.tasks?.cancel)
+      client.experimental.tasks.cancelTask(task.taskId).catch(() => {});
   });
   return await resultOf(client, task, call).catch((error: unknown) => {
     // These would have the call made again, but it has begun.

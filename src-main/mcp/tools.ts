@@ -6,6 +6,7 @@ import { fill, plural, shorten } from "#shared/text";
 import { resultContent } from "./content";
 import { toolNames } from "./names";
 import type { OfferedTool } from "./offer";
+import { outputWarning } from "./output-schema";
 import type { McpServer } from "./server";
 
 /** MCP allows no space in a tool's name, so this is never the name of one of the server's own. */
@@ -45,7 +46,10 @@ function calling(server: McpServer, tool: OfferedTool): Behaviour<Record<string,
     readOnly: tool.annotations?.readOnlyHint,
     async run(input, context) {
       const result = await server.request(context, (connection) => connection.callTool(tool, input, context));
-      return { content: resultContent(result), isError: result.isError };
+      const content = resultContent(result);
+      const warning = await outputWarning(context.session.app, tool, result, context.signal);
+      if (warning) content.push({ type: "text", text: warning });
+      return { content, isError: result.isError };
     },
   };
 }

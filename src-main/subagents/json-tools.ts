@@ -9,7 +9,7 @@ import workerPath from "./json.worker?modulePath";
 
 const keptMs = 20_000;
 
-/** jq programs and schemas come from a model and may never end, so they run in a worker that can be ended. */
+/** jq programs and schemas come from a model or a server and may never end, so they run in a worker that can be ended. */
 export const jsonTools = owned((app: App) => {
   const oneAtATime = pLimit(1);
   const spare = new SpareWorker<JsonWorker>(app.scope, workerPath, keptMs);

@@ -6,13 +6,13 @@ const options = { allErrors: true, logger: false } as const;
 
 /** A schema without `type: object` or the like at its root may be a JSON Type Definition, as in omp's agents. */
 async function compile(text: string) {
-  const { $schema: _dialect, ...schema }: SchemaObject = JSON.parse(text);
+  // `$async` is Ajv's own keyword, and would make the verdict a promise.
+  const { $schema: dialect = "", $async: _async, ...schema }: SchemaObject = JSON.parse(text);
   const { Ajv: Jtd } = await import("ajv/dist/jtd.js");
   const jtd = new Jtd(options);
-  const { Ajv2020 } = await import("ajv/dist/2020.js");
-  const ajv =
-    schema.type !== "object" && jtd.validateSchema(schema) === true ? jtd : new Ajv2020({ ...options, strict: false });
-  return ajv.compile(schema);
+  if (schema.type !== "object" && jtd.validateSchema(schema) === true) return jtd.compile(schema);
+  const Ajv = /draft-0[67]/.test(dialect) ? (await import("ajv")).Ajv : (await import("ajv/dist/2020.js")).Ajv2020;
+  return new Ajv({ ...options, strict: false }).compile(schema);
 }
 
 const compiled = new Map<string, ReturnType<typeof compile>>();

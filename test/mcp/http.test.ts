@@ -12,9 +12,9 @@ const busy = (status, seconds) => ({ status, headers: { "retry-after": seconds }
 async function start(...refusals) {
   const { url, state, quirks, close } = await startGuardedServer();
   onTestFinished(close);
-  state.access = "token";
+  state.access = "long-token";
   quirks.refusals = refusals;
-  return { state, quirks, corvid: await startWith({ s: { url, headers: { Authorization: "Bearer token" } } }) };
+  return { state, quirks, corvid: await startWith({ s: { url, headers: { Authorization: "Bearer long-token" } } }) };
 }
 
 test("a server that is busy is tried again, at the handshake and in a call, which runs once", async () => {
@@ -30,6 +30,7 @@ test.for([
   [busy(429, "3600"), 1, "It is busy, or is limiting your requests. Try again in 3600 s."],
   [{ status: 503 }, 1, "It answered 503."],
   [{ status: 403, body: "Not your project" }, 1, "It answered 403: Not your project"],
+  [{ status: 403, body: "long-token is revoked" }, 1, "It answered 403: [REDACTED] is revoked"],
 ])("refusal %#: the model is told, and the server stays connected", async ([refusal, requests, message]) => {
   const { corvid, quirks } = await start();
   await corvid.reach("s", "connected");
@@ -51,9 +52,12 @@ test("a call that is stopped while it waits for a busy server is never made", as
   expect([(await corvid.wait()).status, state.calls]).toEqual(["stopped", 0]);
 });
 
-test("a server that speaks only a later MCP is named as that", async () => {
-  const error = { code: -32022, message: "Unsupported protocol version", data: { supported: ["2026-07-28"] } };
-  const { corvid } = await start({ status: 400, body: JSON.stringify({ jsonrpc: "2.0", id: 0, error }) });
+test.for([
+  [400, { code: -32022, message: "Unsupported protocol version", data: { supported: ["2026-07-28"] } }],
+  [400, { code: -32020, message: "The Mcp-Method header is missing" }],
+  [404, { code: -32601, message: "Method not found" }],
+])("a server that speaks only a later MCP is named as that: %#", async ([status, error]) => {
+  const { corvid } = await start({ status, body: JSON.stringify({ jsonrpc: "2.0", id: 0, error }) });
 
   expect((await corvid.reach("s", "failed")).error).toMatch(/^It speaks no version of MCP that Corvid does/);
 });

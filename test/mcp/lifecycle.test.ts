@@ -265,3 +265,27 @@ test("a prompt's image reaches the model", async () => {
 
   expect(corvid.model.requests[0].said).toContain("Review this.\n[image_url]");
 });
+
+test("a server that cannot cancel tasks is not asked to", async () => {
+  const capabilities = { tasks: { requests: asTask.capabilities.tasks.requests } };
+  const server = watched({ tools: [...asTask.tools, "ping"], capabilities, taskStatus: "working" });
+  const corvid = await startWith({ s: server.entry });
+  corvid.model.script(call("mcp__s_build"));
+  await corvid.send("Go");
+  await expect.poll(server.methods).toHaveLength(5);
+  await corvid.call("session.stop", { sessionId: corvid.sessionId });
+  await corvid.use("mcp__s_ping");
+
+  expect(server.methods().slice(5)).toEqual(["notifications/cancelled", "tools/call"]);
+});
+
+test("the answer to a task's question names the task", async () => {
+  const corvid = await startWith({ s: odd({ ...asTask, taskStatus: "input_required" }) });
+  corvid.onRequest = ({ kind }) => ({ kind, values: { colour: "black" } });
+
+  expect(JSON.parse((await corvid.use("mcp__s_build")).text)).toEqual({
+    action: "accept",
+    content: { colour: "black" },
+    _meta: { "io.modelcontextprotocol/related-task": { taskId: "t" } },
+  });
+});

@@ -95,7 +95,10 @@ test("a configured token is sent as it is, and a reply past the limit is cut off
 test.for([
   [{ metadata: { code_challenge_methods_supported: undefined } }, "does not say that it supports PKCE"],
   [{ redirect: "&iss=another" }, "did not come back from"],
+  [{ answer: "error=access_denied" }, "was refused: access_denied"],
+  [{ answer: "error=access_denied", redirect: "&iss=another" }, "did not come back from"],
   [{ metadata: { authorization_response_iss_parameter_supported: true } }, "did not come back from"],
+  [{ metadata: { issuer: "urn:another" }, redirect: "&iss=urn:another" }, "a sign-in that belongs to urn:another"],
 ])("sign-in %#: no code is redeemed where it could be stolen", async ([quirks, message]) => {
   const { server, signIn } = await startSignedOut();
   Object.assign(server.quirks, quirks);
@@ -113,8 +116,16 @@ test("a code is not sent over plain http to what may be another machine", async 
   expect(server.state.signIns).toBe(0);
 });
 
-test("a registered client may sign in where PKCE goes unsaid, and the issuer may name itself", async () => {
-  const { server, corvid, signIn } = await startSignedOut({ oauth: { clientId: "mine" } });
+test("a registered client is held to PKCE too", async () => {
+  const { server, signIn } = await startSignedOut({ oauth: { clientId: "mine" } });
+  server.quirks.metadata = { code_challenge_methods_supported: undefined };
+
+  await expect(signIn()).rejects.toThrow('If you know that it does, set "oauth.assumePkce" to true.');
+  expect(server.state.signIns).toBe(0);
+});
+
+test("the user may vouch for PKCE that goes unsaid, and the issuer may name itself", async () => {
+  const { server, corvid, signIn } = await startSignedOut({ oauth: { clientId: "mine", assumePkce: true } });
   server.quirks.metadata = { code_challenge_methods_supported: undefined };
   server.quirks.redirect = `&iss=${server.origin}`;
   await signIn();

@@ -10,8 +10,8 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 export async function startGuardedServer() {
   const state = { access: "", refresh: "", signIns: 0, refreshes: 0, spentRefreshes: 0, session: "", calls: 0 };
 
-  /** Changes to its metadata, what its sign-in page adds to the redirect, and answers to give in place of its own. */
-  const quirks = { metadata: {}, redirect: "", refusals: [], refused: 0 };
+  /** Changes to its metadata, what its sign-in page answers and adds to the redirect, and answers to give in place of its own. */
+  const quirks = { metadata: {}, answer: "code=granted", redirect: "", refusals: [], refused: 0 };
 
   async function handle(request: IncomingMessage, response: ServerResponse) {
     const { pathname, searchParams } = new URL(request.url ?? "", origin);
@@ -31,11 +31,16 @@ export async function startGuardedServer() {
         ...quirks.metadata,
       });
     }
-    if (pathname === "/register") return reply({ ...JSON.parse(await text(request)), client_id: "corvid" }, 201);
+    if (pathname === "/register") {
+      const client = JSON.parse(await text(request));
+      // As a strict OpenID provider does, with a web app that redirects to plain http.
+      if (client.application_type !== "native") return reply({ error: "invalid_redirect_uri" }, 400);
+      return reply({ ...client, client_id: "corvid" }, 201);
+    }
     if (pathname === "/authorize") {
       return response
         .writeHead(302, {
-          location: `${searchParams.get("redirect_uri")}?code=granted&state=${searchParams.get("state")}${quirks.redirect}`,
+          location: `${searchParams.get("redirect_uri")}?${quirks.answer}&state=${searchParams.get("state")}${quirks.redirect}`,
         })
         .end();
     }

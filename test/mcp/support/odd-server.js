@@ -79,11 +79,12 @@ const calls = {
   }),
   mirror: (input) => text(JSON.stringify(input)),
   structured: () => ({ content: [{ type: "text", text: "Found one." }], structuredContent: { id: 7 } }),
+  give: (result) => ({ content: [], ...result }),
   environment: ({ names }) =>
     text(JSON.stringify({ cwd: process.cwd(), values: names.map((name) => process.env[name]) })),
-  async question() {
+  async question({ _meta }) {
     const requestedSchema = { type: "object", properties: { colour: { type: "string" } } };
-    return text(JSON.stringify(await ask("elicitation/create", { message: "Which colour?", requestedSchema })));
+    return text(JSON.stringify(await ask("elicitation/create", { message: "Which colour?", requestedSchema, _meta })));
   },
 };
 
@@ -114,7 +115,10 @@ const methods = {
   },
   "tasks/get": () => (++polls > 3 ? never : taskIn(options.taskStatus)),
   "tasks/cancel": () => taskIn("cancelled"),
-  "tasks/result": () => ({ ...text("The disk is full."), isError: true }),
+  async "tasks/result"({ taskId }) {
+    if (options.taskStatus !== "input_required") return { ...text("The disk is full."), isError: true };
+    return calls.question({ _meta: { "io.modelcontextprotocol/related-task": { taskId } } });
+  },
   "prompts/list": options.prompts && (() => ({ prompts: options.prompts })),
   "prompts/get": () => ({
     messages: [text("Review this.").content[0], calls.pictures().content[0]].map((content) => ({
