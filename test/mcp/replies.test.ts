@@ -93,11 +93,16 @@ test.for([
 });
 
 test("a call outlasts the limits that Node puts on silence", async () => {
-  const usual = Symbol.for("undici.globalDispatcher.1");
   await fetch("data:,");
-  const before = globalThis[usual];
-  globalThis[usual] = new before.constructor({ headersTimeout: 1, bodyTimeout: 1 });
-  onTestFinished(() => void (globalThis[usual] = before));
+  // Node 26 has both.
+  for (const usual of [1, 2].map((version) => Symbol.for(`undici.globalDispatcher.${version}`))) {
+    const before = globalThis[usual];
+    if (!before) continue;
+    globalThis[usual] = {
+      dispatch: (options, handler) => before.dispatch({ headersTimeout: 1, bodyTimeout: 1, ...options }, handler),
+    };
+    onTestFinished(() => void (globalThis[usual] = before));
+  }
   const silent = createServer(() => {}).listen(0, "127.0.0.1");
   await once(silent, "listening");
   onTestFinished(() => void silent.close().closeAllConnections());
