@@ -95,6 +95,10 @@ function refused({ status = 0, all }: ErrorReport, { id, providerName, baseUrl }
     const advice = "Set its api to openai-responses in models.yml.";
     return { reason: `${id} cannot call tools over chat completions`, advice };
   }
+  if (all.includes("FAILED_PRECONDITION")) {
+    const advice = "Check that billing is on for the key's project, and that your country is served.";
+    return { reason: `${providerName} does not serve this account`, advice };
+  }
   if (status === 401 || badKey.test(all))
     return { reason: `${providerName} did not accept the API key`, advice: "Check it in Settings > Models." };
   if (status === 403 || all.includes("data_residency_mismatch"))
@@ -102,7 +106,7 @@ function refused({ status = 0, all }: ErrorReport, { id, providerName, baseUrl }
   if (status === 404)
     return { reason: `${id} was not found at ${baseUrl}`, advice: "Check the model's name and the address." };
   if (status === 407) return noProxy(baseUrl);
-  if (status === 408 || status === 409 || status >= 500)
+  if (status === 408 || status === 409 || (status >= 500 && status !== 501))
     return { reason: `${providerName} is having trouble`, advice: "Try again in a moment.", retries: Infinity };
   if (status >= 400)
     return { reason: `${providerName} refused the request`, advice: "Try another model if it goes on." };

@@ -10,9 +10,9 @@ import type { ModelSpec } from "./wires/wire";
 export type Finish = Extract<LanguageModelV4StreamPart, { type: "finish" }>;
 
 /** Finish reasons that the packages pass on as ordinary ends. All but the first are Gemini's. */
-const badEnd = /^(error|OTHER|LANGUAGE|MALFORMED_\w+|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS|MISSING_\w+)$/;
+const badEnd = /^(error|OTHER|MALFORMED_\w+|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS|MISSING_\w+)$/;
 /** Gemini's filters that the package does not know as such. */
-const filtered = /^(ESCALATION|PUP_LIMITED_DISABLED)$/;
+const filtered = /^(ESCALATION|LANGUAGE|PUP_LIMITED_DISABLED)$/;
 /** Anthropic counts a few tokens for a reply with nothing in it. */
 const emptyReplyTokens = 3;
 const explained = z.object({ anthropic: z.object({ stopDetails: z.object({ explanation: z.string() }) }) });
@@ -30,7 +30,8 @@ export function replyFrom(draft: Draft, finish: Finish | undefined, spec: ModelS
   }
   if (unified === "error" || badEnd.test(raw ?? ""))
     throw new BadReply(`${spec.providerName} ended the reply with ${raw ?? "an error"}`, 2);
-  if (unified !== "length") return { stop: "end", parts: draft.whole(), usage };
+  // The package does not know OpenAI's limit on messages as one.
+  if (unified !== "length" && raw !== "max_messages") return { stop: "end", parts: draft.whole(), usage };
 
   // Only Anthropic tells a full context from the limit on a reply.
   if (raw === "model_context_window_exceeded" || totalTokens(usage) > spec.contextWindow * 0.99) {

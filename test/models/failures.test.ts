@@ -102,6 +102,7 @@ test.each([
   ],
   [sse({ ...chunk({}, "stop"), usage: { prompt_tokens: 9, completion_tokens: 3 } }), 3, "raw sent an empty reply"],
   [saying(""), 3, "raw sent an empty reply"],
+  [failure(501, "Not implemented"), 1, "raw refused the request"],
   [failure(500, "Oops"), 7, "raw is having trouble. Try again in a moment. (500: Oops)"],
   ["<!doctype html><title>Sign in</title>", 2, "raw sent something that is not a model's reply"],
   [sse("{garbage"), 2, "raw sent something that is not a model's reply"],

@@ -222,16 +222,17 @@ describe("Anthropic", () => {
   });
 });
 
+const item = (output_index, added, events, done) => [
+  { type: "response.output_item.added", output_index, item: added },
+  ...events.map((event) => ({ item_id: added.id, output_index, ...event })),
+  { type: "response.output_item.done", output_index, item: { ...added, status: "completed", ...done } },
+];
+
 test("OpenAI Responses: stores nothing, replays encrypted reasoning, clamps the effort and can do without summaries", async () => {
   const { script, chat, provider, sessionId } = await startWith({
     providers: { openai: {} },
     model: "openai/gpt-5:xhigh",
   });
-  const item = (output_index, added, events, done) => [
-    { type: "response.output_item.added", output_index, item: added },
-    ...events.map((event) => ({ item_id: added.id, output_index, ...event })),
-    { type: "response.output_item.done", output_index, item: { ...added, status: "completed", ...done } },
-  ];
   const response = (...events) =>
     sse({ type: "response.created", response: { id: "resp", created_at: 1, model: "gpt-5" } }, ...events, {
       type: "response.completed",
@@ -245,7 +246,9 @@ test("OpenAI Responses: stores nothing, replays encrypted reasoning, clamps the 
   const args = '{"word":"hi"}';
   script(
     response(
-      ...item(0, { type: "reasoning", id: "rs_1" }, summary, { encrypted_content: "ZW5jcnlwdGVk" }),
+      ...item(0, { type: "reasoning", id: "rs_1", encrypted_content: "ZW5j" }, summary, {
+        encrypted_content: "ZW5jcnlwdGVk",
+      }),
       ...item(
         1,
         { type: "function_call", id: "fc_1", call_id: "call_1", name: "echo", arguments: "" },
@@ -273,6 +276,8 @@ test("OpenAI Responses: stores nothing, replays encrypted reasoning, clamps the 
   expect([url, headers.authorization]).toEqual(["/v1/responses", `Bearer ${key}`]);
   expect(body).toMatchObject({
     store: false,
+    // Left unsaid, this would be true, and the model would have to fill every optional argument.
+    tools: expect.arrayContaining([expect.objectContaining({ name: "echo", strict: false })]),
     prompt_cache_key: sessionId,
     include: ["reasoning.encrypted_content"],
     reasoning: { effort: "high" },
@@ -334,6 +339,7 @@ const gemini = { providers: { google: {} }, model: "google/gemini-3-flash-previe
 const gpt = { providers: { openai: {} }, model: "openai/gpt-5" };
 const perDay = [{ violations: [{ quotaId: "GenerateRequestsPerDayPerProjectPerModel" }] }, { retryDelay: "0.01s" }];
 const overQuota = { error: { code: 429, status: "RESOURCE_EXHAUSTED", message: "Over quota", details: perDay } };
+const unbilled = { error: { code: 400, status: "FAILED_PRECONDITION", message: "Not in your country" } };
 const ending = (finishReason) => sse({ candidates: [{ content: { parts: [{ text: "Half" }] }, finishReason }] });
 const exhausted = (message) => ({ status: 429, body: { error: { code: 429, status: "RESOURCE_EXHAUSTED", message } } });
 const failed = (code, message) =>
@@ -346,6 +352,8 @@ test.each([
   ["Google's spending cap", gemini, exhausted("Your project has exceeded its monthly spending cap."), "out of credit"],
   ["Google's empty balance", gemini, exhausted("Your prepayment credits are depleted."), "out of credit"],
   ["a reply that Google filters", gemini, ending("ESCALATION"), "Google declined"],
+  ["a language that Google blocks", gemini, ending("LANGUAGE"), "Google declined"],
+  ["a project that Google does not serve", gemini, { status: 400, body: unbilled }, "Check that billing is on"],
   ["an account that Google has limited", gemini, ending("PUP_LIMITED_DISABLED"), "Google declined"],
   ["OpenAI's monitor", gpt, failed("misalignment_policy_violation", "Stopped"), "Review what the agent has done"],
   ["OpenAI's wrong region", gpt, failed("data_residency_mismatch", "Not here"), "OpenAI denied access"],
@@ -356,6 +364,21 @@ test.each([
   script(reply);
 
   expect([(await chat("Go")).info.error, provider.requests.length]).toEqual([expect.stringContaining(message), 1]);
+});
+
+test.each(["max_output_tokens", "max_messages"])("a reply that OpenAI cuts at %s runs no call", async (reason) => {
+  const { script, chat } = await startWith({ ...gpt, git: false });
+  const usage = { input_tokens: 10, output_tokens: 10 };
+  script(
+    sse(...item(0, { type: "function_call", id: "fc_1", call_id: "call_1", name: "echo", arguments: "{}" }, []), {
+      type: "response.incomplete",
+      response: { incomplete_details: { reason }, usage },
+    }),
+  );
+  const { entries, results } = await chat("Go");
+
+  expect([repliesOf(entries)[0].stop, results]).toEqual(["length", []]);
+  expect(entries.find(({ type }) => type === "notice").text).toBe("The reply reached the model's output limit.");
 });
 
 describe("chat completions", () => {
