@@ -66,3 +66,16 @@ test.each(["ollama", "llama.cpp"])("%s is told when not to think", async (id) =>
 
   expect(await ask({ thinking: "off" })).toMatchObject([{ reasoning_effort: "none" }]);
 });
+
+test.each([
+  ["qwen/qwen3-coder-plus", 2],
+  ["qwen/qwen-plus:nitro", 2],
+  ["deepseek/deepseek-v3.2", 2],
+  ["qwen/qwen3.5-plus-02-15", 0],
+  ["qwen/qwen3-coder", 0],
+])("%s on OpenRouter gets %i cache markers", async (id, count) => {
+  const ask = await asking(`openrouter/${id}`, { modelOverrides: { [id]: { contextWindow: 32_000 } } });
+  const [{ messages }] = await ask({});
+
+  expect(messages.filter(({ content }) => content[0].cache_control)).toHaveLength(count);
+});

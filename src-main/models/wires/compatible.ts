@@ -26,6 +26,9 @@ const thinkingSwitches: Record<string, (on: boolean) => JSONObject> = {
   "qwen-chat-template": (on) => ({ chat_template_kwargs: { enable_thinking: on } }),
 };
 
+/** Claude and the models that Alibaba hosts, but for their dated snapshots, are cached only up to a marker. */
+const needsMarkers = /claude|anthropic|(qwen[\d.]*(-coder)?-(max|plus|flash)|deepseek-v3\.2)(:|$)/;
+
 interface WireMessage {
   content: unknown;
   reasoning_content?: string;
@@ -35,7 +38,7 @@ const wireMessages = z.array(z.custom<WireMessage>());
 
 export function connect(spec: ModelSpec, app: App): Wire {
   const { id, baseUrl, key, headers, quirks } = spec;
-  const marksCache = quirks.cacheControlFormat === "anthropic" && /claude|anthropic/.test(id);
+  const marksCache = quirks.cacheControlFormat === "anthropic" && needsMarkers.test(id);
   /** Each message is encoded once, since encoding a long context again at every step costs more than sending it. */
   const encoded = new WeakMap<LanguageModelV4Message, Buffer>();
   /** The messages of each request under way. They go into its body at the last moment. */
