@@ -16,7 +16,7 @@ export const quirks = z.object({
   requiresAlternatingRoles: z.boolean().optional(),
   requiresMistralToolIds: z.boolean().optional(),
   maxTokensField: z.enum(["max_tokens", "max_completion_tokens"]).optional(),
-  /** `openai`, `zai`, `qwen` or `qwen-chat-template` */
+  /** `openai`, `zai`, `qwen` or `qwen-chat-template`; on Anthropic's protocol, `adaptive` */
   thinkingFormat: z.string().optional(),
   reasoningEffortMap: z.record(z.string(), z.string()).optional(),
   /** `anthropic`, for a gateway that passes cache markers on. */
@@ -30,7 +30,12 @@ export type Quirks = z.infer<typeof quirks>;
 /** Refusals that give a quirk away. */
 const giveaways: [RegExp, Quirks][] = [
   [/stream_options|include_usage/, { supportsUsageInStreaming: false }],
-  [/reasoning[_. ]effort|does not support thinking/i, { supportsReasoningEffort: false }],
+  [
+    /reasoning[_. ]effort|does not support thinking|adaptive thinking is not supported/i,
+    { supportsReasoningEffort: false },
+  ],
+  [/thinking\.type\.enabled\W+is not supported/, { thinkingFormat: "adaptive" }],
+  [/thinking\.type\.disabled|between_tools/, { thinkingLevels: thinkingLevel.exclude(["off"]).options }],
   [/verified to generate reasoning summaries|reasoning\.summary/i, { supportsReasoningSummary: false }],
   [/use '?max_completion_tokens/i, { maxTokensField: "max_completion_tokens" }],
   [

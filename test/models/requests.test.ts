@@ -79,3 +79,23 @@ test.each([
 
   expect(messages.filter(({ content }) => content[0].cache_control)).toHaveLength(count);
 });
+
+const refusing = (message) => ({
+  status: 400,
+  body: { type: "error", error: { type: "invalid_request_error", message } },
+});
+const unsupported = (type) => refusing(`"thinking.type.${type}" is not supported for this model.`);
+
+test.each([
+  ["claude-opus-9", "off", [unsupported("disabled")], ["disabled", "adaptive low"]],
+  ["team-model", "high", [unsupported("enabled")], ["enabled", "adaptive high"]],
+  ["team-model", "off", [unsupported("disabled"), unsupported("enabled")], ["disabled", "enabled", "adaptive low"]],
+  ["claude-team", "high", [refusing("adaptive thinking is not supported on this model")], ["adaptive high", ""]],
+])("%s at %s is asked again in a form of thinking that it takes", async (id, thinking, replies, forms) => {
+  const ask = await asking(`anthropic/${id}`, { models: [{ id, contextWindow: 32_000 }] });
+  const formsSent = async (request) =>
+    (await ask(request)).map((body) => [body.thinking?.type, body.output_config?.effort].join(" ").trim());
+
+  expect(await formsSent({ thinking, replies })).toEqual(forms);
+  expect(await formsSent({ thinking, replies: [...replies, ...replies] })).toEqual(forms.slice(-1));
+});

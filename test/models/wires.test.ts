@@ -73,6 +73,7 @@ describe("Anthropic", () => {
     const { url, headers, body } = provider.requests[1];
     const cache_control = { type: "ephemeral" };
     expect([url, headers["x-api-key"], body.thinking.type]).toEqual(["/v1/messages", key, "enabled"]);
+    expect(headers["anthropic-beta"]).toContain("interleaved-thinking-2025-05-14");
     expect(body.system).toEqual([{ type: "text", text: expect.any(String), cache_control }]);
     expect(body.messages.at(-3).content.at(-1)).toMatchObject({ cache_control });
     expect(body.messages.slice(-2)).toEqual([

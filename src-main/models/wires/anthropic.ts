@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { App } from "#main/app";
 import { fetchWith } from "#main/network/http";
 import { withCacheMarkers } from "../prompt-shapes";
+import { efforts } from "./efforts";
 import type { ModelSpec, Wire } from "./wire";
 
 const marker = { anthropic: { cacheControl: { type: "ephemeral" } } };
@@ -13,7 +14,10 @@ const newEvent = z.object({
   }),
 });
 
-export function connect({ id, baseUrl, key = "", headers }: ModelSpec, app: App): Wire {
+/** These think between tool calls only when asked to. Later models always do. */
+const interleavesOnRequest = /(sonnet|opus)-4-5/;
+
+export function connect({ id, baseUrl, key = "", headers, quirks }: ModelSpec, app: App): Wire {
   const model = createAnthropic({ baseURL: baseUrl, apiKey: key, headers, fetch: fetchWith(app) })(id);
   // The package knows the limits of Claude models. It would give any other 4,096 tokens, too few to write a file.
   const usualLimit = id.includes("claude") ? undefined : 16_384;
@@ -23,7 +27,18 @@ export function connect({ id, baseUrl, key = "", headers }: ModelSpec, app: App)
     isNewEvent: (error) => newEvent.safeParse(error).success,
     open: (call) => {
       const prompt = withCacheMarkers(call.prompt, (message) => ({ ...message, providerOptions: marker }));
-      return model.doStream({ ...call, prompt, maxOutputTokens: call.maxOutputTokens ?? usualLimit });
+      const effort = call.reasoning && efforts[call.reasoning];
+      const anthropic = effort && {
+        ...(interleavesOnRequest.test(id) && { anthropicBeta: ["interleaved-thinking-2025-05-14"] }),
+        // The package chooses a form of thinking by the model's id, which a gateway may have changed.
+        ...(quirks.thinkingFormat === "adaptive" && { thinking: { type: "adaptive", display: "summarized" }, effort }),
+      };
+      return model.doStream({
+        ...call,
+        prompt,
+        maxOutputTokens: call.maxOutputTokens ?? usualLimit,
+        providerOptions: anthropic ? { anthropic } : undefined,
+      });
     },
   };
 }

@@ -6,19 +6,9 @@ import { fetchThrough, send } from "#main/network/http";
 import { withCacheMarkers, withRunsJoined } from "../prompt-shapes";
 import type { Quirks } from "../quirks";
 import { mended } from "./compatible-stream";
+import { efforts, type Reasoning } from "./efforts";
 import { detailsOf, reasoningDetails } from "./reasoning-details";
-import type { ModelSpec, Wire, WireCall } from "./wire";
-
-type Reasoning = NonNullable<WireCall["reasoning"]>;
-
-/** The efforts that nearly every server takes are low, medium and high. */
-const efforts: Partial<Record<Reasoning, string>> = {
-  minimal: "low",
-  low: "low",
-  medium: "medium",
-  high: "high",
-  xhigh: "high",
-};
+import type { ModelSpec, Wire } from "./wire";
 
 const thinkingSwitches: Record<string, (on: boolean) => JSONObject> = {
   zai: (on) => ({ thinking: { type: on ? "enabled" : "disabled" } }),
