@@ -34,6 +34,10 @@ export async function runStep(turn: Turn, system: string): Promise<Next> {
     },
     onToolCall: (call) => calls.anticipate(call),
     onRetry: (retry) => draft.drop(retry),
+    onWarning(text) {
+      const logged = session.append({ type: "notice", level: "warning", text });
+      logged.catch((error) => session.app.report("Logging a warning", error));
+    },
   });
   draft.close();
 

@@ -6,6 +6,7 @@ import type { ContextEntry } from "#shared/entries";
 import type { Api } from "#shared/features/models";
 import { limits } from "#shared/limits";
 import type { Draft } from "./draft";
+import type { ErrorReport } from "./error-report";
 import { BadReply } from "./failures";
 import { loadedWindow } from "./loaded-window";
 import type { ModelRequest, Reply } from "./model";
@@ -13,7 +14,7 @@ import { type Finish, isNoAnswer, replyFrom } from "./outcome";
 import { outputLimitAfter } from "./output-limit";
 import { promptBuilder } from "./prompt";
 import { levelFor, quirkShownBy } from "./quirks";
-import { type StandIn, standInAfter } from "./stand-ins";
+import { type StandIn, standInAfter, withoutImages } from "./stand-ins";
 import { portableArguments } from "./tool-arguments";
 import type { ModelSpec, Wire } from "./wires/wire";
 
@@ -55,9 +56,18 @@ export class Endpoint {
   }
 
   /** Takes a lesson from the refusal of a request made with `used`. True if there was one. */
-  learnFrom(refusal: string, used: ModelSpec, request: ModelRequest): boolean {
+  learnFrom({ all: refusal, said }: ErrorReport, used: ModelSpec, request: ModelRequest): boolean {
     const standIn = standInAfter(refusal);
-    if (standIn) return this.#replace(request.context, standIn);
+    if (standIn) {
+      const isNew = this.#replace(request.context, standIn);
+      if (isNew && standIn === withoutImages) {
+        const advice = "Attach a smaller PNG or JPEG of any that it needs.";
+        request.onWarning?.(
+          `${used.providerName} refused the images so far, so the model goes on without them. ${advice} (${said})`,
+        );
+      }
+      return isNew;
+    }
     const limit = outputLimitAfter(refusal, this.#outputLimits.get(request) ?? used.maxTokens);
     if (limit) {
       this.#outputLimits.set(request, limit.tokens);
@@ -66,6 +76,8 @@ export class Endpoint {
     }
     const lesson = quirkShownBy(refusal, used.quirks);
     if (lesson) this.spec = { ...this.spec, quirks: { ...this.spec.quirks, ...lesson } };
+    if (lesson?.supportsImages === false)
+      request.onWarning?.(`${used.id} reads only text, so it goes on without images. Pick another model to use them.`);
     return lesson !== undefined;
   }
 

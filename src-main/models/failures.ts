@@ -10,7 +10,7 @@ interface Diagnosis extends ModelFailure {
   /** How long the server asked us to wait. */
   waitMs?: number;
   /** The server's words, when it refused the request as it was made. */
-  refusal?: string;
+  refusal?: ErrorReport;
 }
 
 type Verdict = { reason: string; advice: string } & Partial<Pick<Diagnosis, "kind" | "retries">>;
@@ -45,7 +45,7 @@ export function diagnose(error: unknown, spec: ModelSpec): Diagnosis {
     return { kind: "other", reason, message: `${reason}. Try again, or pick another model.`, retries };
   }
   const report = reportOf(error, spec);
-  const { status = 200, said, all, waitMs, shouldRetry } = report;
+  const { status = 200, said, waitMs, shouldRetry } = report;
   const verdict = limitReached(report, spec) ?? refused(report, spec) ?? unanswered(report, spec);
   const { reason, advice, kind = "other", retries = 0 } = verdict;
   return {
@@ -54,7 +54,7 @@ export function diagnose(error: unknown, spec: ModelSpec): Diagnosis {
     message: `${reason}. ${advice}${said && ` (${status === 200 ? "" : `${status}: `}${said})`}`,
     retries: shouldRetry === undefined ? retries : shouldRetry ? Infinity : 0,
     waitMs,
-    refusal: status >= 400 && status !== 429 ? all : undefined,
+    refusal: status >= 400 && status !== 429 ? report : undefined,
   };
 }
 

@@ -24,6 +24,8 @@ export interface ModelRequest {
   onToolCall?(call: ToolCall): void;
   /** What has streamed so far is void, and the request will be sent again. */
   onRetry?(retry: Retry): void;
+  /** The model will see less than the user gave it. */
+  onWarning?(text: string): void;
 }
 
 export interface ModelFailure {

@@ -31,7 +31,7 @@ function withoutReasoning(entry: ContextEntry): ContextEntry | undefined {
 }
 
 /** An entry with a note in place of its images. Nothing for one that has none. */
-function withoutImages(entry: ContextEntry): ContextEntry | undefined {
+export function withoutImages(entry: ContextEntry): ContextEntry | undefined {
   const text = "[An image is left out: the provider refused the images so far, as too large, too many or unreadable.]";
   if (entry.type === "user" && entry.images?.length) return { ...entry, text: `${entry.text}\n\n${text}`, images: [] };
   if (entry.type !== "toolResult" || entry.content.every(({ type }) => type === "text")) return undefined;

@@ -227,6 +227,26 @@ test.each([
   expect(provider.requests.map(found)).toEqual([["base64"], ["left out"], ["left out", "base64"]]);
 });
 
+test.each([
+  [
+    "image dimensions exceed max allowed size: 8000 pixels",
+    /^raw refused the images so far, so the model goes on without them\. .*8000 pixels\)$/,
+    "the provider refused the images so far",
+  ],
+  ["m is not a multimodal model", /^m reads only text, so it goes on without images/, "this model reads only text"],
+])("after %j, the user is told once that images are left out, and so is the model", async (words, toUser, toModel) => {
+  const { script, call, wait, chat, sessionId, provider, events } = await startWith();
+  script(failure(400, words), saying("One"), saying("Two"));
+  await call("session.prompt", { sessionId, text: "Look", images: [pixel] });
+  await wait();
+  await chat("More");
+
+  expect(events.flatMap(({ entry }) => (entry?.type === "notice" ? entry : []))).toMatchObject([
+    { level: "warning", text: expect.stringMatching(toUser) },
+  ]);
+  expect(JSON.stringify(provider.requests[2].body.messages)).toContain(toModel);
+});
+
 test("a model may have nothing to say after a call", async () => {
   const { script, chat } = await startWith();
   script(
