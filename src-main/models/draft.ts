@@ -41,6 +41,11 @@ export class Draft {
     return this.#latest?.text.slice(-tailChars) ?? "";
   }
 
+  /** The provider has said that the model is reasoning, and has shown none of it. */
+  get isReasoningUnseen(): boolean {
+    return this.#words.values().some(({ type, text }) => type === "reasoning" && text === "");
+  }
+
   add(event: LanguageModelV4StreamPart): void {
     if (event.type === "text-delta") {
       this.#textId = event.id;
@@ -50,6 +55,7 @@ export class Draft {
       this.#write("reasoning", event.id, event.delta);
       this.#annotate("reasoning", event);
     } else if (event.type === "text-start" || event.type === "reasoning-start") {
+      if (event.type === "reasoning-start") this.#wordsFor("reasoning", event.id);
       this.#annotate(event.type === "text-start" ? "text" : "reasoning", event);
     } else if (event.type === "text-end" || event.type === "reasoning-end") {
       const type = event.type === "text-end" ? "text" : "reasoning";

@@ -18,10 +18,12 @@ type Verdict = { reason: string; advice: string } & Partial<Pick<Diagnosis, "kin
 /** A reply that we gave up on ourselves. */
 export class BadReply extends Error {
   readonly retries: number;
+  readonly advice: string;
 
-  constructor(message: string, retries: number) {
+  constructor(message: string, retries: number, advice = "Try again, or pick another model.") {
     super(message);
     this.retries = retries;
+    this.advice = advice;
   }
 }
 
@@ -41,8 +43,8 @@ const unreachable = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH/;
 /** Says what went wrong, what to do about it, and whether trying again can help. */
 export function diagnose(error: unknown, spec: ModelSpec): Diagnosis {
   if (error instanceof BadReply) {
-    const { message: reason, retries } = error;
-    return { kind: "other", reason, message: `${reason}. Try again, or pick another model.`, retries };
+    const { message: reason, retries, advice } = error;
+    return { kind: "other", reason, message: `${reason}. ${advice}`, retries };
   }
   const report = reportOf(error, spec);
   const { status = 200, said, waitMs, shouldRetry } = report;

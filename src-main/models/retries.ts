@@ -53,7 +53,7 @@ async function attemptWatched(
   const controller = new AbortController();
   const stop = () => controller.abort();
   request.signal.addEventListener("abort", stop);
-  const unwatch = watch(draft, stallSeconds, (reason) => controller.abort(reason));
+  const unwatch = watch(draft, endpoint.spec.id, stallSeconds, (reason) => controller.abort(reason));
   try {
     return { reply: await endpoint.attempt(request, draft, controller.signal) };
   } catch (error) {

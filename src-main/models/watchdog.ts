@@ -3,19 +3,33 @@ import type { Draft } from "./draft";
 import { BadReply } from "./failures";
 
 const looksPerStall = 5;
+/** Reasoning that is not shown gets this many times as long: by default, more than the ten minutes of OpenAI's own clients. */
+const stallsPerThought = 3;
+/** OpenAI's pro models may work for minutes without saying that they have begun. */
+const startsSilently = /(gpt-.*|o\d)-pro\b/;
+const stallAdvice = "Try again, pick another model, or raise retry.stallSeconds for one that is slow.";
 const quietSecondsAfterSleep = 3;
 const longestLoop = 500;
 const shortestEvidence = 3000;
 
 /** Looks at a reply now and then, and gives up on one that has stopped or is going round in circles. */
-export function watch(draft: Draft, stallSeconds: number, giveUp: (reason: BadReply) => void): () => void {
+export function watch(
+  draft: Draft,
+  modelId: string,
+  stallSeconds: number,
+  giveUp: (reason: BadReply) => void,
+): () => void {
   let size = 0;
   let quietLooks = 0;
+  let wasReasoning = false;
   const timer = setInterval(
     () => {
-      quietLooks = draft.size === size ? quietLooks + 1 : 0;
-      size = draft.size;
-      if (quietLooks >= looksPerStall) giveUp(new BadReply(`The model sent nothing for ${stallSeconds} seconds`, 1));
+      const isReasoning = draft.isReasoningUnseen;
+      quietLooks = draft.size === size && isReasoning === wasReasoning ? quietLooks + 1 : 0;
+      [size, wasReasoning] = [draft.size, isReasoning];
+      const stalls = isReasoning || startsSilently.test(modelId) ? stallsPerThought : 1;
+      if (quietLooks >= looksPerStall * stalls)
+        giveUp(new BadReply(`The model sent nothing for ${stallSeconds * stalls} seconds`, 1, stallAdvice));
       else if (isLooping(draft.tail)) giveUp(new BadReply("The model kept repeating itself", 0));
     },
     (stallSeconds * 1000) / looksPerStall,

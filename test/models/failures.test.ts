@@ -129,7 +129,7 @@ test("a model that stalls is tried once more, then stopped", async () => {
   provider.replies = Array.from({ length: 5 }, () => (response) => response.write(": still here\n\n"));
 
   expect((await chat("Go")).info.error).toBe(
-    "The model sent nothing for 0.05 seconds. Try again, or pick another model.",
+    "The model sent nothing for 0.05 seconds. Try again, pick another model, or raise retry.stallSeconds for one that is slow.",
   );
   expect(retriesIn(events)).toHaveLength(1);
 });
