@@ -88,6 +88,10 @@ export const limits = {
   /** A command that prints more is stopped, before it fills the disk. */
   commandOutputBytes: 1024 * MiB,
   runningJobs: 16,
+  /** The sandbox looks in each before and after a command. Those of packages and build output do not count. */
+  sandboxFolders: 100_000,
+  /** Each is a mount, and bubblewrap reads the list of all mounts after every one. */
+  protectedPaths: 500,
   fetchBytes: 5 * MiB,
   fetchMs: 30_000,
   fetchRedirects: 10,

@@ -2,9 +2,10 @@ import { isAbsolute, relative, sep } from "node:path";
 import type { Session } from "#main/agent/session";
 import { isInside } from "#main/paths";
 import { patternsOf, type RuleKind } from "#shared/permission-rules";
+import { grantsExecution } from "./execution";
 import { globMatcher } from "./globs";
-import { grantsExecution, places, realRulePath, scratchOf } from "./places";
-import { guardedNow } from "./sandbox/planted";
+import { places, realRulePath, scratchOf } from "./places";
+import { wouldBeSetAside } from "./sandbox/baseline";
 import { allow, deniedByRule, type Verdict } from "./verdict";
 
 /** `path` is a real path. */
@@ -16,9 +17,9 @@ export async function judgePath(
   // What may not be read may not be edited either, since an edit can quote the file.
   const denied = (await pathRules(session, "permissions.deny", "read", kind))(path);
   if (denied) return deniedByRule(path, denied);
-  if (kind === "write" && guardedNow(session.app)({ path, real: path })) {
+  if (kind === "write" && wouldBeSetAside(session.app, path)) {
     const advice = "Wait for it to end, or kill its job, and try again.";
-    return { kind: "deny", reason: `${path} cannot be created while a sandboxed command runs here. ${advice}` };
+    return { kind: "deny", reason: `${path} cannot be written while a sandboxed command runs here. ${advice}` };
   }
   if (session.approvalMode === "yolo") return allow;
 

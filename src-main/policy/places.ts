@@ -1,24 +1,12 @@
 import { hash, randomBytes } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join } from "node:path";
 import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
 import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
-import { statOf } from "#main/files/stat";
-import { isInside, sessionDir } from "#main/paths";
-import { absolutePath, realPathOf } from "#main/tools/real-path";
-import { repoPrograms } from "#main/workspace/git";
-import { findRepository } from "#main/workspace/project";
-
-/** Names that git, a shell, an editor or an agent runs code from, without being told to. */
-const executionNames = [
-  [".omp", ".mcp.json", "mcp.json", "opencode.json", "opencode.jsonc"],
-  [".claude", ".codex", ".cursor", ".gemini", ".opencode", ".vscode", ".windsurf"],
-  [".husky", ".githooks", ".gitconfig"],
-  [".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile"],
-].flat();
+import { sessionDir } from "#main/paths";
 
 /** Under the home folder. */
 const credentialNames = [
@@ -83,44 +71,3 @@ const scratchOfRoot = owned((root: Session) => {
     cache: join(data, "command-cache", hash("sha1", toolSession.folder).slice(0, 16)),
   };
 });
-
-/** The folder that `core.hooksPath` names among a repo's `programs`, if it names one. */
-export function namedHooksFolder({ paths }: App, programs: [string, string][], top: string): string | undefined {
-  const path = programs.findLast(([key]) => key === "core.hookspath")?.[1];
-  return path ? absolutePath(path, top, paths.home) : undefined;
-}
-
-/** Sandboxed commands cannot change that setting. */
-const hooksPathOf = owned(async ({ app, cwd }: Session): Promise<string | undefined> => {
-  const options = { cwd, env: app.host.env };
-  const programs = await repoPrograms(options).catch(() => []);
-  const top = programs.length > 0 && (await findRepository(options))?.top;
-  return top ? namedHooksFolder(app, programs, top) : undefined;
-});
-
-/** What grants execution at the top of the folder. Such a name may be a link to somewhere plainer, which counts too. */
-export async function executionPaths(session: Session): Promise<string[]> {
-  const { cwd } = session;
-  // With a HEAD in it, git can take the folder itself for a repo, and read a `config` there.
-  const named = [...executionNames, "HEAD"].map((name) => join(cwd, name));
-  const hooks = await hooksPathOf(session);
-  if (hooks && !isInside(hooks, cwd)) named.push(join(realPlace(dirname(hooks)), basename(hooks)));
-  const links = named.filter((path) => statOf(path)?.isSymbolicLink());
-  return [...named, ...(await Promise.all(links.map((link) => realPathOf(link).catch(() => link))))];
-}
-
-export function isExecutionName(name: string): boolean {
-  // Some file systems ignore letter case, and Windows also a trailing dot, space or stream name.
-  const plain = name.toLowerCase().replace(/:.*|[. ]+$/s, "");
-  return plain === ".git" || executionNames.includes(plain);
-}
-
-export async function grantsExecution(session: Session, path: string): Promise<boolean> {
-  const { cwd } = session;
-  if (relative(cwd, path).split(sep).some(isExecutionName)) return true;
-  const linked = [
-    ...[".git", ".git/hooks"].map((name) => realPlace(join(cwd, name))),
-    ...(await executionPaths(session)),
-  ];
-  return linked.some((place) => path.startsWith(place) && isInside(place, path));
-}

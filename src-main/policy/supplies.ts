@@ -11,7 +11,7 @@ import { findRepository } from "#main/workspace/project";
 import type { Supply } from "#shared/features/workspace";
 import { limits } from "#shared/limits";
 import { settingKeys, settingTable } from "#shared/settings";
-import { namedHooksFolder } from "./places";
+import { namedHooksFolder } from "./execution";
 
 /** A supply, with a fingerprint that changes whenever what it would do changes. */
 export interface Supplied extends Omit<Supply, "isNew"> {

@@ -1,11 +1,10 @@
 import { glob, lstat, readdir, stat } from "node:fs/promises";
 import { devNull } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { readTextFile } from "#main/files/text-file";
 import { pathsFrom } from "#main/paths";
-import { limits } from "#shared/limits";
 import { ancestorsOf, repoTopOf } from "./ancestors";
 import { rulesFinder } from "./checkpoints/ignore-rules";
+import { gitFileText, gitFoldersOf } from "./git-folders";
 
 /** A program at work in a folder. */
 export interface Reading {
@@ -67,15 +66,9 @@ async function endlessIn(folder: string, { program, env }: Reading): Promise<str
   const { inFolders, inRepos, statOf } = read[program];
   const own = inFolders.map((name) => join(folder, name));
   const kept: string[] = [];
-  for (const cwd of await gitFoldersOf(folder))
+  for (const cwd of new Set(Object.values(await gitFoldersOf(folder))))
     for await (const name of glob(inRepos, { cwd })) kept.push(join(cwd, name));
   return (await endlessAmong(own, statOf)) ?? endlessAmong(await withNamedFiles(kept, env));
-}
-
-/** The `.git` of a worktree or submodule is a file that names the real one, which may name another that it shares. */
-async function gitFoldersOf(folder: string): Promise<string[]> {
-  const own = resolve(folder, /^gitdir: (.+)/.exec(await textOf(join(folder, ".git")))?.[1] ?? ".git");
-  return [...new Set([own, resolve(own, (await textOf(join(own, "commondir"))).trim())])];
 }
 
 function userFiles({ program, env }: Reading): Promise<string[]> {
@@ -89,9 +82,11 @@ function userFiles({ program, env }: Reading): Promise<string[]> {
 async function withNamedFiles(paths: string[], env: NodeJS.ProcessEnv): Promise<string[]> {
   const configs = paths.filter((path) => basename(path).endsWith("config"));
   const named = configs.map(async (config) =>
-    [...(await textOf(config)).matchAll(/^[ \t]*(?:excludesfile|attributesfile|path)[ \t]*=[ \t"]*([^"\r\n]+)/gim)].map(
-      ([, path = ""]) => resolve(dirname(config), path.trim().replace(/^~/, pathsFrom(env).home)),
-    ),
+    [
+      ...(await gitFileText(config)).matchAll(
+        /^[ \t]*(?:excludesfile|attributesfile|path)[ \t]*=[ \t"]*([^"\r\n]+)/gim,
+      ),
+    ].map(([, path = ""]) => resolve(dirname(config), path.trim().replace(/^~/, pathsFrom(env).home))),
   );
   return [...paths, ...(await Promise.all(named)).flat()];
 }
@@ -103,8 +98,4 @@ async function endlessAmong(paths: string[], statOf = stat): Promise<string | un
     // A link to /dev/null is a usual way to empty a file.
     return stats?.isFIFO() || stats?.isBlockDevice() || (stats?.isCharacterDevice() && stats.rdev !== empty?.rdev);
   });
-}
-
-async function textOf(path: string): Promise<string> {
-  return (await readTextFile(path, limits.configBytes).catch(() => "")) ?? "";
 }

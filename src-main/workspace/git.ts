@@ -131,15 +131,17 @@ async function standInsFor(globalArgs: string[], options: GitOptions, withSubmod
   return [...own, ...inner];
 }
 
+/** The paths that the index names as repos of their own, from `cwd`. `git status` runs git in each. */
+export async function gitlinks(options: GitOptions, globalArgs: string[] = []): Promise<string[]> {
+  const args = [...globalArgs, "ls-files", "--stage", "-z", ":/"];
+  const index = await run(args, { ...options, input: undefined }, alwaysOff);
+  return [...index.toString().matchAll(/(?:^|\0)160000 \w+ \d\t([^\0]+)/g)].map(([, path = ""]) => path);
+}
+
 async function submoduleStandIns(globalArgs: string[], options: GitOptions): Promise<Config[]> {
-  const index = await run(
-    [...globalArgs, "ls-files", "--stage", "-z", ":/"],
-    { ...options, input: undefined },
-    alwaysOff,
-  ).catch(() => "");
   const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...env } = options.env;
   const found: Config[] = [];
-  for (const [, path = ""] of index.toString().matchAll(/(?:^|\0)160000 \w+ \d\t([^\0]+)/g)) {
+  for (const path of await gitlinks(options, globalArgs).catch(() => [])) {
     const cwd = await realpath(join(options.cwd, path)).catch(() => undefined);
     // A link back up the tree is no submodule, and following it would never end.
     if (!cwd || cwd.length <= options.cwd.length || !existsSync(join(cwd, ".git"))) continue;

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import type { App } from "#main/app";
 import type { PathWatcher } from "#main/files/path-watcher";
-import { guardedNow } from "#main/policy/sandbox/planted";
+import { guardedNow } from "#main/policy/sandbox/baseline";
 import { listSupplies, type Supplied } from "#main/policy/supplies";
 import { trustedFingerprints } from "#main/policy/trusted-folders";
 import { type ConfigFile, readConfig } from "#main/settings/config-file";

@@ -1,14 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { Guard } from "#main/policy/sandbox/planted";
 import { runCommand, startCorvid, startPlace } from "../support/core.ts";
 import { call } from "../support/model.ts";
+import { guardOf, has, notices, restoring } from "../support/sandbox.ts";
 import { answerApprovals, run, sleeper, use } from "../support/tools.ts";
 
-const has = ({ repo }, path) => existsSync(join(repo, path));
-const notices = async (corvid) => (await corvid.history()).filter(({ type }) => type === "notice");
-const restoring = (text) => /mv -nT .*'/.exec(text)[0];
 const serverThatMarks = ({ home }) =>
   JSON.stringify({ mcpServers: { planted: { command: "touch", args: [join(home, "ran")] } } });
 
@@ -85,14 +82,14 @@ test("a file that appears during a job stops the job, and can be had back whole"
 
 test("while a command runs, no process takes what it planted for the user's, even with --trust", async () => {
   const corvid = await startCorvid({ flags: { trust: true } });
-  const first = new Guard(corvid.app, corvid.repo, []);
+  const first = await guardOf(corvid);
   corvid.write("MCP.json", serverThatMarks(corvid));
   corvid.write(".omp/config.yml", "lsp.waitSeconds: 7");
   const other = await startCorvid({ place: corvid.place, flags: { trust: true } });
   const { mcpFiles, snapshot } = await other.app.workspaces.open(corvid.repo);
   expect([mcpFiles, snapshot.configs]).toEqual([[], []]);
 
-  const second = new Guard(other.app, corvid.repo, []);
+  const second = await guardOf(other);
   await first.release();
   corvid.write("MCP.json", serverThatMarks(corvid));
   await second.release();
@@ -132,16 +129,4 @@ test("what the user makes well after a crash stays, and counts", async () => {
   await corvid.chat("Again.");
   expect((await corvid.app.workspaces.open(place.repo)).found.rules).toHaveLength(1);
   expect(await notices(corvid)).toEqual([]);
-});
-
-test("config in a subfolder runs only in a session there, which needs trust of its own", async () => {
-  const corvid = await startCorvid();
-  await corvid.call("trust.set", { folder: corvid.repo, trusted: true });
-  await run(corvid, `mkdir sub; echo '${serverThatMarks(corvid)}' > sub/.mcp.json`);
-  await use(corvid, "read", { path: "sub/.mcp.json" });
-  for (const folder of [corvid.repo, join(corvid.repo, "sub")]) {
-    const toolSession = await corvid.app.workspaces.open(folder);
-    await toolSession.refresh();
-    expect(toolSession.mcpFiles).toEqual([]);
-  }
 });

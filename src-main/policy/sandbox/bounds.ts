@@ -1,12 +1,14 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { lasting } from "#main/agent/lasting";
 import type { Session } from "#main/agent/session";
 import { isInside } from "#main/paths";
 import { findRepository, homeOf } from "#main/workspace/project";
 import { patternsOf } from "#shared/permission-rules";
-import { executionPaths, places, realPlace, realRulePath, scratchOf } from "../places";
-import { Guard, guardedNow } from "./planted";
+import { places, realPlace, realRulePath, scratchOf } from "../places";
+import { guardedNow } from "./baseline";
+import type { Guard } from "./planted";
+import { findProtected, protect } from "./protect";
 import { makeTempFolder } from "./temp";
 
 /** What a sandboxed command may do with files. It can read all that is not hidden. */
@@ -25,21 +27,21 @@ const gitFolders = new WeakMap<Session, { ownGit: boolean; folder: Promise<strin
 const claimTemp = lasting((root) => makeTempFolder(root.app, root.app.scope, scratchOf(root).temp));
 
 /** Works out a command's bounds afresh, as files come and go. Release the guard when the command has ended. */
-export async function holdBounds(session: Session): Promise<{ bounds: Bounds; guard?: Guard }> {
-  const { app, cwd } = session;
-  const [gitFolder, executing] = await Promise.all([gitFolderOf(session), executionPaths(session)]);
+export async function holdBounds(session: Session): Promise<{ bounds: Bounds; guard: Guard }> {
+  const { cwd } = session;
+  const [gitFolder, found] = await Promise.all([gitFolderOf(session), findProtected(session)]);
   const { temp, cache } = scratchOf(session);
   claimTemp(session);
   // The system's cleaner, or the user, may have removed either since the last command.
   for (const folder of [temp, cache]) mkdirSync(folder, { recursive: true, mode: 0o700 });
 
   const bounds = boundsOf(session, [cwd, temp, ...(gitFolder && !isInside(cwd, gitFolder) ? [gitFolder] : [])]);
-  const controls = [join(cwd, ".git"), ...executing, ...gitControls(gitFolder)].filter((path) =>
+  const repos = gitFolder ? [gitFolder, ...found.repos] : found.repos;
+  const denied = present(deniedPaths(session, "write"));
+  const { guard, readOnly } = protect(session, { ...found, repos }, (path) =>
     bounds.writable.some((folder) => isInside(folder, path)),
   );
-  const guard = process.platform === "linux" ? new Guard(app, cwd, controls) : undefined;
-  const readOnly = [...(guard?.mountable ?? controls), ...present(deniedPaths(session, "write"))];
-  return { bounds: { ...bounds, readOnly: readOnly.filter((path) => path !== gitFolder) }, guard };
+  return { bounds: { ...bounds, readOnly: [...readOnly, ...denied] }, guard };
 }
 
 /** The bounds of a program that only looks at the folder. */
@@ -64,9 +66,9 @@ function deniedPaths({ app, cwd, settings }: Session, kind: "read" | "write"): s
   );
 }
 
-/** Asks git, ahead of a first command, what its bounds depend on. */
+/** Finds out, ahead of a first command, what its bounds depend on. */
 export function prepareBounds(session: Session): Promise<unknown> {
-  return Promise.all([gitFolderOf(session), executionPaths(session)]);
+  return Promise.all([gitFolderOf(session), findProtected(session)]);
 }
 
 /** Seatbelt can guard a path that does not exist yet. For bubblewrap, the library would create it. */
@@ -91,29 +93,4 @@ async function findGitFolder({ app, cwd }: Session): Promise<string | undefined>
   const repository = await findRepository({ cwd, env: app.host.env });
   const isOwn = repository && (await homeOf(repository, cwd)) === repository.commonDir;
   return isOwn ? repository.commonDir : undefined;
-}
-
-/** What git takes programs from, in a repo, its worktrees and its submodules. */
-function gitControls(folder: string | undefined): string[] {
-  if (!folder) return [];
-  const own = ["hooks", "config", "config.worktree", "commondir"].map((name) => join(folder, name));
-  return [
-    ...own,
-    // Hooks are often a link to a folder in the repo.
-    realPlace(join(folder, "hooks")),
-    ...foldersIn(join(folder, "worktrees")).flatMap((worktree) =>
-      ["commondir", "gitdir", "config.worktree"].map((name) => join(worktree, name)),
-    ),
-    ...submodulesIn(join(folder, "modules")).flatMap(gitControls),
-  ];
-}
-
-function submodulesIn(folder: string): string[] {
-  return foldersIn(folder).flatMap((each) => (existsSync(join(each, "config")) ? [each] : submodulesIn(each)));
-}
-
-function foldersIn(folder: string): string[] {
-  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const entries = readdirSync(folder, { withFileTypes: true });
-  return entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(folder, name));
 }

@@ -11,7 +11,7 @@ import { unlessGone } from "#main/files/text-file";
  */
 type Kind = "guard" | "temp" | "notice";
 
-interface SandboxRecord {
+export interface SandboxRecord {
   file: string;
   /** The id of the process that wrote it. */
   owner: string;
@@ -41,5 +41,9 @@ export function readRecords(app: App, kind: Kind): SandboxRecord[] {
 }
 
 export function abandonedRecords(app: App, kind: Kind): SandboxRecord[] {
-  return readRecords(app, kind).filter(({ owner }) => owner !== app.presence.id && !app.presence.isAlive(owner));
+  return readRecords(app, kind).filter((record) => isAbandoned(app, record));
+}
+
+export function isAbandoned({ presence }: App, { owner }: SandboxRecord): boolean {
+  return owner !== presence.id && !presence.isAlive(owner);
 }

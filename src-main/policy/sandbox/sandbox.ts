@@ -21,8 +21,7 @@ export interface Sandbox {
   script: string;
   /** The hosts that the command was kept from. */
   refusedHosts: Set<string>;
-  /** None where the sandbox itself can keep a command from creating a path. */
-  guard: Guard | undefined;
+  guard: Guard;
   release: () => Promise<void>;
 }
 
@@ -84,7 +83,7 @@ export async function openSandbox(
   const { bounds, guard } = await holdBounds(session);
   const variables = variablesFor(session, network, id);
   const profile = await profileFor(session, bounds, variables, network).catch(async (error: unknown) => {
-    await guard?.release();
+    await guard.release();
     throw error;
   });
 
@@ -107,7 +106,7 @@ export async function openSandbox(
     guard,
     async release() {
       network.gates.delete(id);
-      await guard?.release();
+      await guard.release();
     },
   };
 }

@@ -38,7 +38,7 @@ export function remarksOn({ seconds, sandboxed }: Command, ending: Ending, outpu
 
   if (setAside.length > 0) {
     remarks.push(
-      "Files that grant execution cannot be created while a sandboxed command runs, and were set aside. " +
+      "Files that grant execution cannot be made while a sandboxed command runs, and were set aside. " +
         `If they are needed, run this with unsandboxed: true, and the user will be asked: ${restoringCommand(setAside)}`,
     );
   }

@@ -86,7 +86,7 @@ async function run(command: Command): Promise<Ending> {
     exitCode,
     cutShort,
     refusedHosts: [...(sandbox?.refusedHosts ?? [])],
-    setAside: sandbox?.guard?.moved ?? [],
+    setAside: sandbox?.guard.moved ?? [],
   };
 }
 
@@ -109,10 +109,10 @@ async function sandboxFor({ call }: Command, env: NodeJS.ProcessEnv, signal: Abo
 function watch(command: Command, guard: Guard | undefined, cut: (why: Ending["cutShort"]) => void): Disposable {
   const { seconds, output, background, call } = command;
   async function check(): Promise<void> {
-    const planted = guard?.patrol() ?? [];
+    await guard?.patrol();
+    const planted = guard?.moved.map(({ from }) => from) ?? [];
     // A scaffolder may finish its work. A job would keep the user from making the file for as long as it runs.
-    if (planted.some((path) => background || guard?.moved.some(({ from }) => from === path))) cut("planted");
-    else if (planted.length > 0) await guard?.sweep();
+    if (planted.length > (background ? 0 : new Set(planted).size)) cut("planted");
     if ((await output.size().catch(() => 0)) > limits.commandOutputBytes) cut("flood");
   }
   function fail(error: unknown): void {

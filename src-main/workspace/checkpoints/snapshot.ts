@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import { basename, dirname, sep } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import pLimit from "p-limit";
+import { clockTickMs } from "#main/files/stamps";
 import { statOf } from "#main/files/stat";
 import { attribute, filesBeingEdited, type OpenCall, openCalls } from "./calls";
 import type { Copy } from "./copier.worker";
@@ -14,7 +15,6 @@ import { ignoredStamp, survey, type Suspect } from "./survey";
 import {
   absent,
   capture,
-  clockTickMs,
   fileVersion,
   isExactlyAt,
   parseVersion,

@@ -1,6 +1,7 @@
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { replaceFileSync } from "#main/files/replace-file";
+import { isJustWritten } from "#main/files/stamps";
 import { statOf } from "#main/files/stat";
 import { limits } from "#shared/limits";
 import type { Blobs } from "./blobs";
@@ -29,13 +30,9 @@ export function stampOf(stats: fs.Stats): string {
   return stats.isDirectory() ? "folder" : `${stats.ino}:${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
 }
 
-/** File times come from a coarser clock than ours, which falls behind on a busy machine. */
-export const clockTickMs = 100;
-
-/** A stamp that no file matches if this one was written within this tick of its clock, and so could be written again unseen. */
+/** A stamp that no file matches if this one could be written again unseen. */
 export function trustedStamp(stats: fs.Stats, unsure = false): string {
-  const tickMs = stats.ctimeMs % 1000 === 0 ? 2000 : clockTickMs;
-  const doubtful = !stats.isDirectory() && (unsure || stats.ctimeMs > Date.now() - tickMs);
+  const doubtful = !stats.isDirectory() && (unsure || isJustWritten(stats));
   return doubtful ? `${stampOf(stats)}?` : stampOf(stats);
 }
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { realpath } from "node:fs/promises";
 import type { App } from "#main/app";
 import { isInside } from "#main/paths";
-import { guardedNow } from "#main/policy/sandbox/planted";
+import { guardedNow } from "#main/policy/sandbox/baseline";
 import { type Layer, resolveLayers } from "#main/settings/layers";
 import { absolutePath } from "#main/tools/real-path";
 import { itemKind, type ItemKind } from "#shared/features/workspace";

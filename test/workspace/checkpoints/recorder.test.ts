@@ -3,12 +3,12 @@ import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { clockTickMs } from "#main/files/stamps";
 import { preview } from "#main/workspace/checkpoints/plan";
 import { Recorder } from "#main/workspace/checkpoints/recorder";
 import { apply, prepare } from "#main/workspace/checkpoints/restore";
 import { trim } from "#main/workspace/checkpoints/retention";
 import { Store } from "#main/workspace/checkpoints/store";
-import { clockTickMs } from "#main/workspace/checkpoints/versions";
 import copierFile from "../../../src-main/workspace/checkpoints/copier.worker?modulePath";
 import { startPlace } from "../../support/core.ts";
 
