@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { statOf } from "#main/files/stat";
 import { readTextFile } from "#main/files/text-file";
 import { limits } from "#shared/limits";
 
@@ -13,5 +14,7 @@ export async function gitFoldersOf(checkout: string): Promise<{ own: string; com
 
 /** Empty for a file that cannot be read. */
 export async function gitFileText(path: string): Promise<string> {
+  // Most are not there, which takes far longer to learn through the thread pool.
+  if (statOf(path)?.isDirectory() ?? true) return "";
   return (await readTextFile(path, limits.configBytes).catch(() => "")) ?? "";
 }

@@ -31,7 +31,8 @@ export const modelSettings = {
     type: z.number().positive().max(86_400),
     default: 300,
     label: "Stall timeout",
-    description: "Seconds without any output after which a request is given up. Raise it for a slow local model.",
+    description:
+      "Seconds without any output after which a request is given up; three times that for hidden reasoning. Raise it for a slow local model.",
   }),
   "compaction.enabled": setting({
     type: z.boolean(),

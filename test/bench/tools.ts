@@ -1,16 +1,15 @@
 // Times the built command's tool steps, with default settings, in repos of two sizes: `npm run bench:tools`.
 import { execFile } from "node:child_process";
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { promisify } from "node:util";
 import { rgPath } from "@vscode/ripgrep";
-import { modernNode } from "../../bin/runtime.js";
 import { call } from "../support/model.ts";
 import { makePlace } from "../support/place.ts";
 import { median, printTable, spread } from "./figures.ts";
+import { turn } from "./turn.ts";
 
 const run = promisify(execFile);
-const node = await modernNode();
 const [runs, steps] = [3, 30];
 const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [400, 4000];
 
@@ -18,25 +17,6 @@ const source = (file) =>
   Array.from({ length: 300 }, (_, line) => `export const name_${file}_${line} = ${line};\n`).join("");
 const pathOf = (file) => `src/${file % 100}/${file}.ts`;
 const patternOf = (step) => `name_${step}_7\\b`;
-
-/** Runs one turn. Gives the time before each request, and the process's peak memory in MiB. */
-async function turn(place, calls, ...flags) {
-  const args = [resolve("bin/corvid.js"), "-p", "Go", ...flags];
-  const arrivals = [performance.now()];
-  let peak;
-  const running = run(node.command, args, { cwd: place.repo, env: { ...place.env, ELECTRON_RUN_AS_NODE: "1" } });
-  place.model.respond = ({ step, last }) => {
-    arrivals.push(performance.now());
-    if (/^Denied|Exit code|No matches|not found/.test(last)) return { status: 400, error: last };
-    if (calls[step]) return calls[step];
-    peak = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${running.child.pid}/status`, "utf8"))[1]) / 1024;
-    return "Done.";
-  };
-  await running;
-  place.git("checkout", "-q", ".");
-  const [start, first, ...later] = arrivals.slice(1).map((at, index) => at - arrivals[index]);
-  return { start, first, step: median(later), peak };
-}
 
 async function bareGrep(place) {
   const times = [];

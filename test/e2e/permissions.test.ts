@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
 import { expectAccessible } from "../support/accessibility.ts";
@@ -34,4 +34,22 @@ test("a rule saved from an approval can be seen and removed in Settings", async 
   await dialog.getByText("An MCP or custom tool").scrollIntoViewIfNeeded();
   await corvid.screenshot("settings-permissions-rules");
   await expectAccessible(corvid.page);
+});
+
+test("a command is kept from config in subfolders, and the chat names what was set aside", async ({ launch }) => {
+  const corvid = await launch({ files: { "packages/api/.mcp.json": "{}" } });
+  const odd = "`[a](x)`";
+  const command = `echo x > packages/api/.mcp.json; git clone -q . demo; mkdir -p demo/.vscode '${odd}/.omp'`;
+  corvid.model.script(call("bash", { command }), "Done.");
+  await corvid.send("Set up a demo.");
+  await expect(corvid.page.getByText("Done.")).toBeVisible();
+  const notice = corvid.page.getByText("Corvid set aside");
+  await expect(notice).toContainText("demo/.vscode");
+  await expect(notice).toContainText("?[a](x)?/.omp");
+  await corvid.screenshot("set-aside-nested");
+  expect(readFileSync(join(corvid.repo, "packages/api/.mcp.json"), "utf8")).toBe("{}");
+  expect(["demo/.git/config", "demo/.vscode"].map((path) => existsSync(join(corvid.repo, path)))).toEqual([
+    true,
+    false,
+  ]);
 });

@@ -40,6 +40,18 @@ test("a command cannot change, replace or move what grants execution in a subfol
   expect((await run(corvid, tries.join("\n"))).text).toBe("(no output)");
 });
 
+test("a folder's name stays text in the sandbox's profile and in the command that restores", async () => {
+  const names = ["it's $(touch ran) `touch ran`", "a\nb srt-args c ", "[id]*!", "--bind"];
+  const corvid = await startCorvid({ files: Object.fromEntries(names.map((name) => [`${name}/.mcp.json`, "{}"])) });
+  const { text } = await run(corvid, 'for d in ./*/; do echo x 2>/dev/null >> "$d.mcp.json"; mkdir "$d.omp"; done');
+  expect(names.map((name) => corvid.read(`${name}/.mcp.json`))).toEqual(names.map(() => "{}"));
+  expect(names.filter((name) => has(corvid, `${name}/.omp`))).toEqual([]);
+
+  answerApprovals(corvid, "once");
+  await run(corvid, /mv -nT .*'/s.exec(text)[0], { unsandboxed: true });
+  expect([names.filter((name) => has(corvid, `${name}/.omp`)), has(corvid, "ran")]).toEqual([names, false]);
+});
+
 test("what a command makes in a subfolder is set aside, however it is hidden", async () => {
   const corvid = await startCorvid({ files: { "src/config/a.ts": "", "src/hooks/b.ts": "" } });
   const paths = ["a/b/c/.mcp.json", "ignored/x/.VSCode", "dist/.omp", "src/HEAD", "src/deep/.claude", "shut/.husky"];
@@ -179,11 +191,11 @@ test("the file tools ask before they make a repo of a subfolder, or change one's
   for (const path of ["src/hooks/a.ts", "tools/pre-push"]) expect(await asks(path)).toBe(false);
 });
 
-test("as many protected paths as the limit allows all hold, and more are refused with a way out", async () => {
+test("more protected paths than fit a command line all hold, and too many are refused with a way out", async () => {
   const corvid = await startCorvid();
-  const pathOf = (index) => `${"long-name-".repeat(12)}/${index}/.mcp.json`;
-  for (let index = 0; index < 150; index++) corvid.write(pathOf(index), "{}");
-  expect((await run(corvid, `echo > ${pathOf(149)}`)).text).toContain("Read-only file system");
+  const pathOf = (index) => `${`${"long-name-".repeat(20)}/`.repeat(4)}${index}/.mcp.json`;
+  for (let index = 0; index < 50; index++) corvid.write(pathOf(index), "{}");
+  expect((await run(corvid, `echo > ${pathOf(49)}`)).text).toContain("Read-only file system");
   for (let index = 0; index < limits.protectedPaths; index++) corvid.write(pathOf(index), "{}");
   expect((await run(corvid, "true")).text).toMatch(/holds over 500 files and folders .* unsandboxed: true/);
 });

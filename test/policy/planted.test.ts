@@ -115,7 +115,7 @@ test("after kill -9, the next start sets aside what was planted, runs none of it
   expect((await corvid.app.workspaces.open(place.repo)).mcpFiles).toEqual([]);
   await expect.poll(() => has(place, ".cursor")).toBe(false);
   await corvid.chat("Again.");
-  expect(await notices(corvid)).toMatchObject([{ text: expect.stringMatching(/^Corvid set aside \.cursor,/) }]);
+  expect(await notices(corvid)).toMatchObject([{ text: expect.stringMatching(/^Corvid set aside `\.cursor`,/) }]);
   expect(existsSync(join(place.home, "ran"))).toBe(false);
 });
 

@@ -26,7 +26,7 @@ export class Guard {
   constructor(
     private readonly app: App,
     private readonly survey: Survey,
-    private readonly baseline: Baseline,
+    readonly baseline: Baseline,
     private readonly record = writeRecord(app, "guard", JSON.stringify(baseline)),
   ) {
     this.#gitFiles = new GitFiles(app, baseline.folder);
@@ -97,7 +97,7 @@ export async function sweepAbandoned(app: App): Promise<void> {
     const baseline = baselineIn(app, record);
     const guard = baseline && new Guard(app, new Survey(app, baseline.folder), baseline, record.file);
     await guard?.sweep();
-    if (guard?.moved.length) writeRecord(app, "notice", describeMoved(guard.moved));
+    if (guard?.moved.length) writeRecord(app, "notice", describeMoved(guard.moved, guard.baseline.folder));
     rmSync(record.file, { force: true });
   }
 }

@@ -101,7 +101,7 @@ export async function openSandbox(
   });
 
   return {
-    script: scriptFor(`${quoted(network.entry)} ${profile}`, env, variables),
+    script: scriptFor(profile, env, variables),
     refusedHosts,
     guard,
     async release() {
@@ -143,6 +143,9 @@ function restrictions({ writable, readOnly, hidden, visible }: Bounds) {
   };
 }
 
+/** How the library begins a profile that is too long for a command line, and that it therefore keeps in a file. */
+const opensProfile = /^(\/bin\/sh -c '[^']*' srt-args \/proc\/\d+\/fd\/\d+ )?/;
+
 /** Making a profile takes about as long as running a short command, and bounds seldom change. */
 const lastProfile = owned((_session: Session) => ({ key: "", profile: "" }));
 
@@ -152,15 +155,14 @@ const lastProfile = owned((_session: Session) => ({ key: "", profile: "" }));
  */
 async function bubblewrap(session: Session, bounds: Bounds, network: Network | undefined): Promise<string> {
   const last = lastProfile(session);
-  const key = JSON.stringify([bounds, !network]);
+  const key = JSON.stringify([bounds, network?.entry]);
   if (last.key === key) return last.profile;
   const [library, { bwrap }] = await Promise.all([loadLinuxParts(), linuxPrograms(session.app)]);
   const { readConfig, writeConfig } = restrictions(bounds);
   const helper = `@anthropic-ai/sandbox-runtime/vendor/seccomp/${process.arch}/apply-seccomp`;
-  const profile = await withSystemPath(() =>
+  const wrapped = await withSystemPath(() =>
     library.wrapCommandWithSandboxLinux({
       command: runCommand,
-      // A command is put on its session's private network before it gets here.
       needsNetworkRestriction: !network,
       readConfig,
       // This only turns off its search of the process's working folder; `allowOnly` still holds.
@@ -170,6 +172,8 @@ async function bubblewrap(session: Session, bounds: Bounds, network: Network | u
       seccompConfig: { applyPath: createRequire(import.meta.url).resolve(helper) },
     }),
   );
+  // Once on its session's private network, a command may no longer open this process's files.
+  const profile = wrapped.replace(opensProfile, (opening) => `${opening}${quoted(network?.entry ?? [])} `);
   Object.assign(last, { key, profile });
   return profile;
 }

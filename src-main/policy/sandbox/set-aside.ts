@@ -5,6 +5,7 @@ import { basename, dirname, join } from "node:path";
 import type { App } from "#main/app";
 import { withPinned } from "#main/files/pinned";
 import { isMissing } from "#main/files/text-file";
+import { shownPath } from "#main/paths";
 import { quoted } from "#main/processes/programs";
 import { lookAt, unlock } from "./look";
 
@@ -61,12 +62,18 @@ export function restoringCommand(moved: Moved[]): string {
     .join(" && ");
 }
 
-/** For the user. */
-export function describeMoved(moved: Moved[]): string {
-  const names = [...new Set(moved.map(({ from }) => basename(from)))].join(", ");
+/** For the user, of a command that ran in `folder`. */
+export function describeMoved(moved: Moved[], folder: string): string {
+  const paths = [...new Set(moved.map(({ from }) => shownPath(folder, from)))];
+  const names = paths.length > 5 ? `${paths.length} files and folders` : paths.map(inlineCode).join(", ");
   const command = restoringCommand(moved).replaceAll(/^/gm, "    ");
   return [
     `Corvid set aside ${names}, which appeared or changed while a sandboxed command ran and can make programs run.`,
     `If you made it, or have read it and want it, put it back with:\n\n${command}`,
   ].join(" ");
+}
+
+/** The command below it has the exact name. */
+function inlineCode(path: string): string {
+  return `\`${path.replaceAll(/[`\p{Cc}]/gu, "?")}\``;
 }

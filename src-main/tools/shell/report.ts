@@ -57,7 +57,7 @@ export function remarksOn({ seconds, sandboxed }: Command, ending: Ending, outpu
 /** Call it while the session is running, as it logs. */
 export async function warnOfPlanted({ call }: Command, { setAside }: Ending): Promise<void> {
   if (setAside.length > 0)
-    await call.session.append({ type: "notice", level: "warning", text: describeMoved(setAside) });
+    await call.session.append({ type: "notice", level: "warning", text: describeMoved(setAside, call.session.cwd) });
 }
 
 export function joinOutput(output: string, remarks: string[]): string {
