@@ -21,6 +21,10 @@ export function oneLine(text: string): string {
   return text.replaceAll(/\s+/g, " ").trim();
 }
 
+export function withUnixLines(text: string): string {
+  return text.replaceAll(/\r\n?/g, "\n");
+}
+
 /** Undefined if it is not JSON. */
 export function jsonIn(text: string): unknown {
   try {

@@ -14,7 +14,7 @@ import {
 } from "yaml";
 import type { Problem } from "#shared/features/settings";
 import { limits } from "#shared/limits";
-import { messageOf, shorten } from "#shared/text";
+import { messageOf, shorten, withUnixLines } from "#shared/text";
 
 export class YamlError extends Error {
   constructor(
@@ -38,7 +38,7 @@ const plainer: Partial<Record<ErrorCode, string>> = {
 
 /** Parses YAML that the user supplies, within the limits on tokens, nesting and aliases. Throws a `YamlError`. */
 export function parseYaml(given: string): ParsedYaml {
-  const text = stripVTControlCharacters(given).replace(/\r\n?/g, "\n");
+  const text = withUnixLines(stripVTControlCharacters(given));
   const lines = new LineCounter();
   const lineAt = (offset: number) => lines.linePos(offset).line;
   const [first, second] = strictComposer(lineAt).compose(tokensWithinLimits(text, lines), true, text.length);

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { type ThinkingLevel, thinkingLevel } from "#shared/sessions";
-import { flag, list, parseMarkdown, words } from "./front-matter";
+import { flag, list, oneOf, parseMarkdown, words } from "./front-matter";
 
 export interface AgentDefinition {
   name: string;
@@ -18,13 +18,17 @@ export interface AgentDefinition {
   autoloadSkills?: string[];
 }
 
-const effort = words.pipe(z.string().toLowerCase()).pipe(thinkingLevel).optional();
+const effort = oneOf(thinkingLevel.options).optional();
+/** Claude Code also takes spaces between them: `Read Bash(git add:*)`. */
+const toolList = list
+  .transform((items) => items.flatMap((item) => item.match(/(?:\([^)]*\)?|[^\s(])+/g) ?? []).map(toolName))
+  .optional();
 
 const fields = z.object({
   name: words.refine((name) => !["main", "sub"].includes(name.toLowerCase()), "cannot be main or sub"),
   description: words,
-  tools: list.optional(),
-  disallowedtools: list.optional(),
+  tools: toolList,
+  disallowedtools: toolList,
   readonly: flag.default(false),
   spawns: list.optional(),
   model: list.optional(),
@@ -77,7 +81,7 @@ export function namedModels({ model = [] }: AgentDefinition): string[] {
 
 export function parseAgent(text: string): AgentDefinition {
   const { head, body } = parseMarkdown(text, fields);
-  const given = head.tools?.map(toolName) ?? (head.readonly ? ["read", "grep", "glob"] : undefined);
+  const given = head.tools ?? (head.readonly ? ["read", "grep", "glob"] : undefined);
   const tools = given?.includes("*") ? undefined : given;
   const spawns = head.spawns ?? (tools?.includes("task") ? ["*"] : []);
   return {
@@ -85,7 +89,7 @@ export function parseAgent(text: string): AgentDefinition {
     description: head.description,
     prompt: body,
     tools,
-    disallowedTools: head.disallowedtools?.map(toolName),
+    disallowedTools: head.disallowedtools,
     spawns: spawns.includes("*") ? "*" : spawns,
     model: head.model?.flatMap((name) => modelAliases.get(name.toLowerCase()) ?? name),
     thinking: head.thinkinglevel ?? head.thinking,

@@ -1,9 +1,10 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { parseYaml } from "#main/settings/yaml";
+import { keyIn, plainKey } from "#main/spelling";
 import { limits } from "#shared/limits";
-import { asWritten, isMap } from "#shared/settings/values";
-import { shorten } from "#shared/text";
+import { allowedBy, asWritten, isMap } from "#shared/settings/values";
+import { shorten, withUnixLines } from "#shared/text";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], {
   error: ({ input }) => (input === undefined ? "is missing" : "must be text"),
@@ -11,6 +12,9 @@ const scalar = z.union([z.string(), z.number(), z.boolean()], {
 
 export const words = scalar.transform((value) => String(value).trim());
 export const flag = z.preprocess((value) => asWritten(value, { kind: "boolean" }), z.boolean("must be true or false"));
+export const keyword = words.transform((word) => word.toLowerCase());
+export const oneOf = <Option extends string>(options: Option[]) =>
+  keyword.pipe(z.enum(options, `must be ${allowedBy({ kind: "choice", options })}`));
 /** A YAML list, or one line with commas. A comma inside braces or brackets belongs to its item: `*.{ts,tsx}`. */
 export const list = z.union([z.array(words), words.transform(splitCommas)], "must be a list");
 /** YAML reads the usual `argument-hint: [file]` as a list. */
@@ -32,7 +36,7 @@ function splitCommas(line: string): string[] {
 }
 
 function unquote(text: string): string {
-  return /^(["']).*\1$/s.test(text) ? text.slice(1, -1) : text;
+  return /^(?:(["']).*\1|“.*”|‘.*’)$/s.test(text) ? text.slice(1, -1) : text;
 }
 
 /**
@@ -41,21 +45,28 @@ function unquote(text: string): string {
  */
 export function parseMarkdown<Head>(file: string, fields: z.ZodType<Head>): { head: Head; body: string } {
   // Text that was piped or pasted from a terminal brings its colour codes along.
-  const text = stripVTControlCharacters(file).replace(/\r\n?/g, "\n").trim();
+  const text = withUnixLines(stripVTControlCharacters(file)).trim();
   const opening = /^---[ \t]*\n/.exec(text)?.[0];
   const closing = opening ? /^(---|\.\.\.)[ \t]*$/m.exec(text.slice(opening.length)) : null;
+  if (opening && !closing && /^\s*[\w-]+:/.test(text.slice(opening.length))) {
+    throw new Error("Its front matter has no end. Add a line of `---` after the last field.");
+  }
   const block = opening && closing ? text.slice(opening.length, opening.length + closing.index) : "";
   if (block.length > limits.frontMatterChars) {
     throw new Error(`Its front matter is longer than the limit of ${limits.frontMatterChars} characters.`);
   }
+  const indent = /^([ \t]*)[^\s#]/m.exec(block)?.[1] ?? "";
   const given = block
+    .split("\n")
+    .map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line))
+    .join("\n")
     .split(/^(?=[\w-]+[ \t]*:)/m)
     .flatMap(readField)
-    .filter(([, value]) => value !== null && value !== "")
-    .map(([name, value]) => [name.toLowerCase().replace(/[-_]/g, ""), value]);
-  const result = fields.safeParse(Object.fromEntries(given));
+    .filter(([, value]) => value !== null && value !== "");
+  const result = fields.safeParse(Object.fromEntries(given.map(([name, value]) => [plainKey(name), value])));
   if (!result.success) {
-    const faults = result.error.issues.map(({ path, message }) => `\`${String(path[0])}\` ${message}`);
+    const written = Object.fromEntries(given);
+    const faults = result.error.issues.map(({ path, message }) => `\`${keyIn(written, String(path[0]))}\` ${message}`);
     throw new Error(`In its front matter, ${faults.join(" and ")}.`);
   }
   const body = opening && closing ? text.slice(opening.length + closing.index + closing[0].length) : text;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { withUnixLines } from "#shared/text";
 import { firstLine, hint, parseMarkdown, words } from "./front-matter";
 
 /** A slash command that is a prompt in a file. */
@@ -17,7 +18,7 @@ export function parseCommand(text: string): SlashFile {
 
 /** Gemini's format. */
 export async function parseTomlCommand(text: string): Promise<SlashFile> {
-  const { prompt, description } = (await import("smol-toml")).parse(text.replace(/\r\n?/g, "\n"));
+  const { prompt, description } = (await import("smol-toml")).parse(withUnixLines(text));
   if (typeof prompt !== "string") throw new Error("It needs a `prompt`.");
   const template = prompt.trim();
   return { description: typeof description === "string" ? description : firstLine(template), template };

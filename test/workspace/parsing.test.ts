@@ -20,6 +20,8 @@ test.each(
     "other spellings":
       '---\nDescription: "Tests"\napply-to: "*.{ts,tsx},test/**"\nalways_apply: "False"\n---\nWrite one.',
     "a comment under bare globs": "---\ndescription: Tests # all\nglobs: *.{ts,tsx}, test/**\n# mine\n---\nWrite one.",
+    "curly quotes": "---\ndescription: Tests\nglobs: “*.{ts,tsx}”, ‘test/**’\n---\nWrite one.",
+    "indented fields": "---\n  description: Tests\n  globs: *.{ts,tsx}, test/**\n---\nWrite one.",
     "tabs and comments": "---\n# mine\ndescription:\tTests\nglobs:\n\t- *.{ts,tsx}\n\t- test/**\n---\nWrite one.",
   }),
 )("a rule with %s reads like a clean one", (_, text) => {
@@ -45,9 +47,25 @@ test.each([
   ["---\ndescription:\nglobs:\nalwaysApply: true\n---", "always"],
   ["---\ndescription:\nglobs:\nalwaysApply: false\n---", "manual"],
   ["---\ntrigger: model_decision\ndescription: Why\n---", "listed"],
+  ["---\ntrigger: Manual\ndescription: Why\n---", "manual"],
+  ["---\ncondition: foo\ninterruptMode: Never\n---", "triggered"],
+  ["---\nA line above the text", "always"],
   ["---\napplyTo: '**'\n---", "always"],
   ["---\nalwaysApply: true\nttsr_trigger: foo\n---", "triggered"],
 ])("the rule %j is %s", (text, mode) => expect(parseRule(text).mode).toBe(mode));
+
+test.each([
+  ["---\nglobs: *.ts\n\nWrite one.", "Its front matter has no end."],
+  ["---\nalways-apply: maybe\n---", "`always-apply` must be true or false."],
+  ["---\ninterruptMode: soon\n---", "`interruptMode` must be always, prose-only, tool-only or never."],
+])("the rule %j is refused: %s", (text, reason) => expect(() => parseRule(text)).toThrow(reason));
+
+test("spaces separate an agent's tools too, except in brackets", () => {
+  const { disallowedTools } = parseAgent(
+    "---\nname: a\ndescription: d\ndisallowedTools: Write Bash(git add:*) Edit\n---",
+  );
+  expect(disallowedTools).toEqual(["write", "bash", "edit"]);
+});
 
 test("an agent definition takes lists or commas, and may spawn if it has the task tool", () => {
   expect(

@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import { isOnAnotherMachine } from "#main/files/windows-paths";
 import { absolutePath } from "#main/tools/real-path";
 import { limits } from "#shared/limits";
+import { withUnixLines } from "#shared/text";
 import type { Provenance } from "./locations";
 import type { Located, Reader } from "./reader";
 
@@ -31,7 +32,7 @@ export function importsOf(text: string): string[] {
 }
 
 export function parseContext(file: string) {
-  const text = file.replace(/\r\n?/g, "\n").trim();
+  const text = withUnixLines(file).trim();
   return { text, imports: importsOf(text) };
 }
 

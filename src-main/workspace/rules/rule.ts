@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { interruptMode } from "#shared/settings/extensions";
 import { messageOf } from "#shared/text";
-import { flag, list, parseMarkdown, words } from "../front-matter";
+import { flag, keyword, list, oneOf, parseMarkdown, words } from "../front-matter";
 
 /** The part of a reply that a condition watches. A tool's may be narrowed to one tool, and to files. */
 export interface Stream {
@@ -28,7 +28,7 @@ const patterns = z.union([z.array(words), words.transform((pattern) => [pattern]
 const fields = z.object({
   description: words.optional(),
   alwaysapply: flag.optional(),
-  trigger: words.optional(),
+  trigger: keyword.optional(),
   globs: list.optional(),
   paths: list.optional(),
   applyto: list.optional(),
@@ -36,7 +36,7 @@ const fields = z.object({
   condition: patterns,
   ttsrtrigger: patterns,
   scope: list.default(["text", "tool"]),
-  interruptmode: interruptMode.optional(),
+  interruptmode: oneOf(interruptMode.options).optional(),
 });
 
 export function parseRule(text: string): Rule {
