@@ -1,10 +1,15 @@
 import * as z from "zod";
+import { anySpelling } from "#main/spelling";
+import { asWritten } from "#shared/settings/values";
 
 /** People write ports and switches without quotes. */
 const scalar = z.union([z.string(), z.number(), z.boolean()], "Expected text").transform(String);
 const values = z.record(z.string(), scalar);
 const names = z.array(z.string());
-const duration = z.number().nonnegative();
+const flag = z.preprocess((value) => asWritten(value, { kind: "boolean" }), z.boolean("Expected true or false"));
+const duration = z
+  .union([z.number(), z.string().trim().min(1).transform(Number)], "Expected a number")
+  .pipe(z.number("Expected a number").nonnegative());
 
 const oauthOptions = z.object({
   clientId: z.string().optional(),
@@ -35,9 +40,9 @@ const serverEntry = z.object({
   cwd: z.string().optional(),
   url: z.string().optional(),
   headers: values.optional(),
-  oauth: z.union([z.boolean(), oauthOptions]).optional(),
-  enabled: z.boolean().optional(),
-  disabled: z.boolean().optional(),
+  oauth: z.union([z.boolean(), anySpelling(oauthOptions)]).optional(),
+  enabled: flag.optional(),
+  disabled: flag.optional(),
   timeout: duration.optional(),
   // VS Code and Cursor
   envFile: z.string().optional(),
@@ -59,6 +64,7 @@ const serverEntry = z.object({
   disabled_tools: names.optional(),
 });
 type ServerEntry = z.infer<typeof serverEntry>;
+const writtenEntry = anySpelling(serverEntry);
 
 export interface LocalEndpoint {
   transport: "stdio";
@@ -110,7 +116,7 @@ const transports: Record<string, Endpoint["transport"]> = {
 
 /** Reads one entry of a configuration file. A bad entry gives a server with a problem, so that the others still load. */
 export function declareServer(name: string, written: unknown, source?: DeclaredServer["source"]): DeclaredServer {
-  const { data: entry, error } = serverEntry.safeParse(withoutNulls(written));
+  const { data: entry, error } = writtenEntry.safeParse(written);
   if (!entry) {
     const problems = error.issues.map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message));
     return { name, source, enabled: true, problem: `${problems.join("; ")}.` };
@@ -166,11 +172,6 @@ function headersOf(entry: ServerEntry): Record<string, string> {
   for (const [header, variable] of Object.entries(entry.env_http_headers ?? {})) headers[header] = `\${${variable}}`;
   if (entry.bearer_token_env_var) headers.Authorization = `Bearer \${${entry.bearer_token_env_var}}`;
   return headers;
-}
-
-function withoutNulls(written: unknown): unknown {
-  if (typeof written !== "object" || written === null || Array.isArray(written)) return written;
-  return Object.fromEntries(Object.entries(written).filter(([, value]) => value !== null));
 }
 
 function milliseconds(seconds: number | undefined): number | undefined {

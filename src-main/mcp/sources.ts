@@ -1,7 +1,8 @@
 import { basename } from "node:path";
+import { keyIn } from "#main/spelling";
 import type { McpFile } from "#main/workspace/tool-session";
 import { isMap } from "#shared/settings/values";
-import { messageOf } from "#shared/text";
+import { messageOf, withUnixLines } from "#shared/text";
 import { type DeclaredServer, declareServer, describeEndpoint, type Dialect } from "./definition";
 
 type Config = Record<string, unknown>;
@@ -35,7 +36,8 @@ export async function discoverServers(
     try {
       lastGood.set(file.path, await listingOf(file, folder));
     } catch (error) {
-      const hidesSwitches = !lastGood.has(file.path) && file.level === "user" && file.text.includes("disabledServers");
+      const hidesSwitches =
+        !lastGood.has(file.path) && file.level === "user" && /disabled[-_]?servers/i.test(file.text);
       switchesAreLost ||= hidesSwitches;
       problems.push(
         `${file.path}: ${messageOf(error)}${hidesSwitches ? " It switches some servers off, so none starts until it is mended." : ""}`,
@@ -54,7 +56,7 @@ async function listingOf(file: McpFile, folder: string): Promise<Listing> {
   const config = await parseFile(file);
   const source = { file: file.path, dialect: dialectOf(file) };
   // Claude Code keeps a user's servers for one project in their home folder.
-  const sections = [at(config, "projects", folder), config].filter(isMap);
+  const sections = [isMap(config.projects) && config.projects[folder], config].filter(isMap);
   const switches = new Map(sections.flatMap(switchesOf));
   const entries = sections.flatMap((section) => Object.entries(entriesOf(section) ?? {}));
   const servers = entries.map(([name, entry]) => declareServer(name, entry, source));
@@ -82,7 +84,7 @@ export async function describeServers(file: McpFile, folder: string): Promise<st
 
 /** The servers by name, under whichever key this file's program keeps them. */
 export function entriesOf(config: Config): Config | undefined {
-  const places = [config.mcpServers, config.mcp_servers, config.servers, at(config, "mcp", "servers")];
+  const places = [at(config, "mcpServers"), at(config, "servers"), at(config, "mcp", "servers")];
   // opencode lists servers under "mcp", where Gemini keeps options.
   const direct =
     isMap(config.mcp) && Object.fromEntries(Object.entries(config.mcp).filter(([, entry]) => isMap(entry)));
@@ -100,7 +102,7 @@ export async function parseJson(text: string): Promise<Config> {
   const data = await Promise.try(read).catch(() => Promise.reject(new Error("It nests too deeply to be read.")));
   const [error] = errors;
   if (error) {
-    const line = text.slice(0, error.offset).split(/\r\n?|\n/).length;
+    const line = withUnixLines(text.slice(0, error.offset)).split("\n").length;
     const cause = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, " $&")
       .toLowerCase();
@@ -132,7 +134,7 @@ function parseStrictly(text: string): Config {
 async function parseToml(text: string): Promise<Config> {
   const { parse, TomlError } = await import("smol-toml");
   try {
-    return parse(text);
+    return parse(withUnixLines(text));
   } catch (error) {
     // The parser's own message quotes the file, secrets and all.
     throw error instanceof TomlError ? new Error(`Line ${error.line} is not valid TOML.`) : error;
@@ -142,20 +144,21 @@ async function parseToml(text: string): Promise<Config> {
 /** Those that switch off come last, and so win. */
 function switchesOf(config: Config): (readonly [name: string, enabled: boolean])[] {
   const off = [
-    config.disabledServers,
+    at(config, "disabledServers"),
     config.disabledMcpServers,
     config.disabledMcpjsonServers,
     at(config, "mcp", "excluded"),
   ];
   const each = (lists: unknown[], enabled: boolean) =>
     lists.flat().flatMap((name) => (typeof name === "string" ? [[name, enabled] as const] : []));
-  return [...each([config.enabledServers], true), ...each(off, false)];
+  return [...each([at(config, "enabledServers")], true), ...each(off, false)];
 }
 
 function dialectOf({ source }: McpFile): Dialect {
   return source === "omp" || source === "gemini" || source === "opencode" ? source : "common";
 }
 
+/** The keys may be in any spelling: Codex has `mcp_servers` for `mcpServers`. */
 function at(config: Config, ...path: string[]): unknown {
-  return path.reduce<unknown>((value, key) => (isMap(value) ? value[key] : undefined), config);
+  return path.reduce<unknown>((value, key) => (isMap(value) ? value[keyIn(value, key)] : undefined), config);
 }

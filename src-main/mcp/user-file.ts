@@ -3,6 +3,7 @@ import { applyEdits, modify } from "jsonc-parser";
 import { withLock } from "#main/files/lock";
 import { replaceFile } from "#main/files/replace-file";
 import { readTextFile } from "#main/files/text-file";
+import { keyIn } from "#main/spelling";
 import { limits } from "#shared/limits";
 import { isMap } from "#shared/settings/values";
 import { messageOf } from "#shared/text";
@@ -59,7 +60,8 @@ function serversKey(config: Config): string {
   return Object.keys(config).find((key) => config[key] === entriesOf(config)) ?? "mcpServers";
 }
 
-function listing(config: Config, key: string, name: string, isListed: boolean): Change {
+function listing(config: Config, list: string, name: string, isListed: boolean): Change {
+  const key = keyIn(config, list);
   const names = [...[config[key] ?? []].flat().filter((each) => each !== name), ...(isListed ? [name] : [])];
   return [[key], names.length > 0 ? names : undefined];
 }

@@ -6,6 +6,7 @@ import { readTextFile } from "#main/files/text-file";
 import { configuredValue } from "#main/models/keys";
 import { userEnvironment } from "#main/processes/environment";
 import { limits } from "#shared/limits";
+import { withUnixLines } from "#shared/text";
 import type { DeclaredServer, Dialect, Endpoint, LocalEndpoint, RemoteEndpoint } from "./definition";
 
 type Values = Record<string, string>;
@@ -75,7 +76,7 @@ async function readNeeded(path: string): Promise<string> {
     throw new Error(`${path}: ${error.message}`);
   });
   if (text === undefined) throw new Error(`It needs ${path}, which does not exist.`);
-  return text;
+  return withUnixLines(text);
 }
 
 class Expander {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { stringify as toml } from "smol-toml";
 import { expect, test } from "vitest";
 import { discoverServers } from "#main/mcp/sources";
+import { switchServer } from "#main/mcp/user-file";
 import { startCorvid, startPlace } from "../support/core.ts";
 import { writeFiles } from "../support/place.ts";
 import { asNode, odd } from "./support/entries.ts";
@@ -109,6 +110,24 @@ test.for([
   ['{"command": "x", "args": []}', expect.stringContaining('It has "command" but no "mcpServers"')],
 ])("a broken file is named with its fault: %s", async ([text, problem]) => {
   expect(await read("mcp.json", text)).toEqual({ servers: [], problems: [problem] });
+});
+
+const clean = { mcpServers: { a: { command: "x", args: ["-y"], timeout: 5, enabled: false } } };
+
+test.for([
+  ["settings.json", json({ MCPServers: { a: { Command: "x", ARGS: ["-y"], Timeout: 5, Disabled: true } } })],
+  ["mcp.json", json({ mcpServers: { a: { command: "x", args: ["-y"], timeout: "5", enabled: "False" } } })],
+  ["mcp.json", json({ mcpservers: { a: { command: "x", args: ["-y"], timeout: 5 } }, disabled_servers: ["a"] })],
+  ["config.toml", toml(clean).replaceAll("\n", "\r")],
+])("%s reads like a clean file: %j", async ([path, text]) => {
+  expect(await read(path, text)).toEqual(await read(path, path.endsWith("toml") ? toml(clean) : json(clean)));
+});
+
+test("a switch changes the list as the file spells it", async () => {
+  const text = json({ mcpServers: { a: { command: "x" } }, DisabledServers: ["a", "b"] });
+  const file = join((await startPlace({ git: false, homeFiles: { "mcp.json": text } })).home, "mcp.json");
+  await switchServer(file, "a", true);
+  expect(JSON.parse(readFileSync(file, "utf8"))).toMatchObject({ DisabledServers: ["b"], enabledServers: ["a"] });
 });
 
 test("a broken entry spoils only itself", async () => {
