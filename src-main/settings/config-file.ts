@@ -53,7 +53,8 @@ export async function readConfig(layer: Origin["layer"], path: string, before?: 
   try {
     const text = await readTextFile(path, limits.configBytes);
     if (text === undefined) return file;
-    const parsed = parseConfig(text);
+    // JSON is YAML, but there a `//` comment would join the key after it.
+    const parsed = parseConfig(/\.json$/i.test(path) ? (await import("jsonc-parser")).stripComments(text, " ") : text);
     file.written = flatten(parsed.data);
     for (const key of settingKeys.filter((known) => file.written.has(known))) {
       try {

@@ -234,6 +234,12 @@ test("the migration waits while a broken file may hold a backend", async () => {
   expect((await broken.restart()).app.settings.current["memory.backend"]).toBe("local");
 });
 
+test("a repo's settings.json may have comments", async () => {
+  const json = '{\n  // Fewer\n  "task.maxRequests": 3, /* At\nonce */\n  "task.maxConcurrency": "many",\n}';
+  const { get } = await start("", { files: { ".omp/settings.json": json }, flags: { trust: true } });
+  expect(await get()).toMatchObject({ settings: { "task.maxRequests": { value: 3 } }, problems: [{ line: 5 }] });
+});
+
 test("a repo's settings.json lies beneath its config.yml", async () => {
   const json = JSON.stringify({ task: { maxRequests: 3, maxConcurrency: 3 } }, null, "\t");
   const files = { ".omp/settings.json": json, ".omp/config.yml": "task.maxConcurrency: 4" };
