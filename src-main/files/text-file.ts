@@ -21,6 +21,15 @@ export function unlessGone<Result>(look: () => Result): Result | undefined {
   }
 }
 
+/** Without the BOM. `subject` begins the sentence of the error. */
+export function decodeText(bytes: Buffer, subject: string): string {
+  try {
+    return utf8.decode(bytes);
+  } catch (cause) {
+    throw new Error(`${subject} is not UTF-8 text. Save it as UTF-8.`, { cause });
+  }
+}
+
 /** Reads a file that the user supplies, without its BOM. Gives undefined if there is none. Errors do not name it. */
 export async function readTextFile(path: string, maxBytes: number): Promise<string | undefined> {
   try {
@@ -28,11 +37,10 @@ export async function readTextFile(path: string, maxBytes: number): Promise<stri
     await using file = await open(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const stats = await file.stat();
     if (!stats.isFile()) throw new Error("It is not a regular file.");
-    if (stats.size > maxBytes) throw new Error(`It is larger than the limit of ${maxBytes / 1024} KiB. Shorten it.`);
-    return utf8.decode(await file.readFile());
+    if (stats.size > maxBytes) throw new Error(`It is larger than the limit of ${maxBytes / 2 ** 20} MiB. Shorten it.`);
+    return decodeText(await file.readFile(), "It");
   } catch (error) {
     if (isMissing(error)) return undefined;
-    if (error instanceof TypeError) throw new Error("It is not UTF-8 text. Save it as UTF-8.", { cause: error });
     throw error;
   }
 }

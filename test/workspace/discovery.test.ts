@@ -207,7 +207,7 @@ test("FIFOs, link loops, huge and malformed files are each reported, and hold no
     items: ["rule good active repo/.omp/rules/good.md"],
     problems: [
       "repo/.omp/agents/nameless.md: In its front matter, `name` is missing.",
-      "repo/.omp/rules/huge.md: It is larger than the limit of 1024 KiB. Shorten it.",
+      "repo/.omp/rules/huge.md: It is larger than the limit of 1 MiB. Shorten it.",
       expect.stringContaining("regex.md: Its `condition` cannot be used."),
       expect.stringContaining("self.md: ELOOP"),
       "repo/AGENTS.md: It is not a regular file.",

@@ -2,7 +2,7 @@ import type { Core } from "#main/core";
 import type { Entry } from "#shared/entries";
 import type { CorvidEvent } from "#shared/events";
 import { limits } from "#shared/limits";
-import { textOf } from "#shared/text";
+import { textOf, withUnixLines } from "#shared/text";
 import { type Arguments, UsageError } from "./arguments";
 import { chooseSession } from "./choose-session";
 import { withCore } from "./headless";
@@ -27,7 +27,16 @@ async function promptFrom(words: string[]): Promise<string> {
   const readsStdin = words.includes("-") || (words.length === 0 && !process.stdin.isTTY);
   const refusal = `A message may have ${limits.promptChars} characters. Save it as a file and mention that.`;
   // A character takes at most three bytes.
-  return [given, readsStdin && (await readStdin(3 * limits.promptChars, refusal))].filter(Boolean).join("\n\n");
+  const piped = readsStdin ? await readStdin(3 * limits.promptChars, refusal) : "";
+  // The first line keeps its indentation, which in a diff or a status has a meaning.
+  return [
+    given,
+    withUnixLines(piped)
+      .replace(/^\s*\n/, "")
+      .trimEnd(),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 async function runPrompt(core: Core, text: string, args: Arguments, say: Say): Promise<number> {

@@ -1,3 +1,5 @@
+import { decodeText } from "#main/files/text-file";
+
 /** All of stdin. It may never end, so this throws `refusal` as soon as it passes `maxBytes`. */
 export async function readStdin(maxBytes: number, refusal: string): Promise<string> {
   const chunks: Buffer[] = [];
@@ -6,5 +8,5 @@ export async function readStdin(maxBytes: number, refusal: string): Promise<stri
     if ((size += chunk.length) > maxBytes) throw new Error(refusal);
     chunks.push(chunk);
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  return decodeText(Buffer.concat(chunks), "The input");
 }

@@ -32,6 +32,17 @@ test("--continue passes over a run that only ran a slash command, and a - adds s
   expect(place.model.requests[1]).toMatchObject({ step: 1, last: "Review this\n\n+ a line" });
 });
 
+test("a prompt on stdin reads the same however it was saved, unless it is not UTF-8", async () => {
+  const place = await startPlace({ git: false });
+  place.model.script("Fine.");
+  await runCommand(place, ["-p"], { input: "\uFEFF\r\n M café\r\n?? b\r\n\r\n" });
+  expect(await runCommand(place, ["-p"], { input: Buffer.from("\uFEFFHi", "utf16le") })).toMatchObject({
+    code: 1,
+    stderr: "The input is not UTF-8 text. Save it as UTF-8.\n",
+  });
+  expect(place.model.requests.map(({ last }) => last)).toEqual([" M café\n?? b"]);
+});
+
 test("--model may name a role that is not set", async () => {
   const place = await startPlace({ git: false, config: { modelRoles: { default: "mock/small" } } });
   place.model.script("Hello.");
