@@ -1,9 +1,10 @@
 import { hash, randomUUID } from "node:crypto";
 import * as z from "zod";
 import { redact } from "#main/diagnostics/redact";
+import { anySpelling } from "#main/spelling";
 import { type Memory, memoryText, type Progress } from "#shared/features/memory";
 import { isOnThisComputer } from "#shared/memory-backends";
-import { jsonIn, plural } from "#shared/text";
+import { jsonIn, plural, withUnixLines } from "#shared/text";
 import type { Backend, NewMemory } from "./backend";
 import type { Library } from "./library";
 
@@ -14,44 +15,56 @@ const perWrite = { here: 1000, server: 50 };
 const name = z.union([z.string().min(1).max(500), z.number().transform(String)]);
 const timestamp = z
   .union([z.string(), z.number()])
-  .transform((given) => new Date(given).getTime())
+  .transform(timeOf)
   .pipe(z.number("give a time such as 2026-05-08T13:56:00Z"));
-const line = z.object({
-  id: name.nullish(),
-  content: memoryText,
-  timestamp: timestamp.nullish(),
-  document: name.nullish(),
-});
+const line = anySpelling(
+  z.object({
+    id: name.optional(),
+    content: memoryText,
+    timestamp: timestamp.optional(),
+    document: name.optional(),
+  }),
+);
+
+/** `Date` alone would guess at 01/02/2026, and find a date in "Sprint 3". */
+function timeOf(given: string | number): number {
+  // As milliseconds, a smaller number would be before 1974.
+  if (typeof given === "number") return new Date(given < 1e11 ? given * 1000 : given).getTime();
+  const namesMonth = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/i.test(given) && /\b\d{4}\b/.test(given);
+  return namesMonth || /^\s*\d{4}[-/]\d/.test(given) ? Date.parse(given.trim()) : NaN;
+}
 
 /** Reads JSON lines, all or nothing. A line without an id gets the same one each time, so importing twice adds nothing. */
 export function parseLines(text: string): NewMemory[] {
   const now = Date.now();
   const seen = new Set<string>();
-  return text.split(/\r\n?|\n/).flatMap((written, index) => {
-    if (!written.trim()) return [];
-    const refuse = (problem: string) => new Error(`Line ${index + 1}: ${problem}. Nothing was imported.`);
-    const json = jsonIn(written);
-    if (json === undefined) {
-      throw refuse('it is not JSON. Each line is an object such as {"content": "We deploy on Fridays"}');
-    }
-    const { data, error } = line.safeParse(json);
-    if (error)
-      throw refuse(
-        error.issues.map(({ path, message }) => [...path, message.replace(/\.$/, "")].join(": ")).join("; "),
-      );
-    if (data.id && seen.has(data.id)) throw refuse(`the id ${data.id} is on an earlier line too`);
+  return withUnixLines(text)
+    .split("\n")
+    .flatMap((written, index) => {
+      if (!written.trim()) return [];
+      const refuse = (problem: string) => new Error(`Line ${index + 1}: ${problem}. Nothing was imported.`);
+      const json = jsonIn(written);
+      if (json === undefined) {
+        throw refuse('it is not JSON. Each line is an object such as {"content": "We deploy on Fridays"}');
+      }
+      const { data, error } = line.safeParse(json);
+      if (error)
+        throw refuse(
+          error.issues.map(({ path, message }) => [...path, message.replace(/\.$/, "")].join(": ")).join("; "),
+        );
+      if (data.id && seen.has(data.id)) throw refuse(`the id ${data.id} is on an earlier line too`);
 
-    let id = data.id ?? digestOf(written.trim());
-    while (seen.has(id)) id = digestOf(id + index);
-    seen.add(id);
-    return {
-      id,
-      text: data.content,
-      at: data.timestamp ?? now,
-      document: data.document ?? undefined,
-      origin: "import",
-    };
-  });
+      let id = data.id ?? digestOf(written.trim());
+      while (seen.has(id)) id = digestOf(id + index);
+      seen.add(id);
+      return {
+        id,
+        text: data.content,
+        at: data.timestamp ?? now,
+        document: data.document,
+        origin: "import",
+      };
+    });
 }
 
 const digestOf = (text: string) => hash("sha256", text).slice(0, 24);

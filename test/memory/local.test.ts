@@ -188,7 +188,9 @@ describe("consolidation", () => {
       read(corvid, "MEMORY.md"),
       await corvid.memory.list(),
     ];
-    for (const form of [...Object.values(variantsOf(text)), text.replaceAll(" ", "\u00a0")]) {
+    const [numbered, wrapped] = [text.replaceAll(/^- /gm, "1. "), text.replaceAll(/^(- \S+) /gm, "$1\n  ")];
+    const retyped = [text.replaceAll(" ", "\u00a0"), numbered, wrapped, `${text}\n---\n`];
+    for (const form of [...Object.values(variantsOf(text)), ...retyped]) {
       writeFileSync(file, form);
       expect(await corvid.memory.list()).toEqual(memories);
     }

@@ -1,12 +1,12 @@
-import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { appendFileSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { redact } from "#main/diagnostics/redact";
 import { replaceFileSync } from "#main/files/replace-file";
+import { decodeText } from "#main/files/text-file";
 import { limits } from "#shared/limits";
-import { oneLine, shorten } from "#shared/text";
+import { oneLine, shorten, withUnixLines } from "#shared/text";
 import type { Store, StoredMemory } from "./store";
 
 const summaryChars = 4000;
@@ -14,6 +14,7 @@ const listed = 1000;
 const lineChars = 2000;
 const howToEdit = "<!-- Edit, add or remove lines freely: Corvid reads your changes back. -->";
 const noTopic = "General";
+const bullet = /^([-*+]|\d{1,3}[.)])( |$)/;
 
 const files = {
   "memory_summary.md": { title: "What every session starts with", standing: true, select: standingMemories },
@@ -91,26 +92,38 @@ function putBack(store: Store, id: string): StoredMemory | undefined {
 
 function parse(text: string): { id: string | undefined; text: string; topic: string | undefined }[] {
   let topic: string | undefined;
-  return stripVTControlCharacters(text)
-    .split(/[\r\n]/)
-    .flatMap((whole) => {
-      const line = whole.replaceAll("\u00a0", " ").trim();
-      if (line.startsWith("## ")) topic = line === `## ${noTopic}` ? undefined : redact(line.slice(3));
-      if (/^(#+ |<!--|$)/.test(line)) return [];
-      const marker = / ?<!-- ((?:[\w.!~*'()-]|%[\dA-F]{2})+) -->(?!.*<!--)/.exec(line);
-      const content = redact(line.replace(marker?.[0] ?? "", "").replace(/^[-*+]( |$)/, "")).trim();
-      return content ? { id: marker?.[1] && decodeURIComponent(marker[1]), text: content, topic } : [];
-    });
+  return unwrapped(withUnixLines(stripVTControlCharacters(text)).replaceAll("\u00a0", " ")).flatMap((line) => {
+    if (line.startsWith("## ")) topic = line === `## ${noTopic}` ? undefined : redact(line.slice(3));
+    if (/^(#+ |<!--|[-*_ ]*$)/.test(line)) return [];
+    const marker = / ?<!-- ((?:[\w.!~*'()-]|%[\dA-F]{2})+) -->(?!.*<!--)/.exec(line);
+    const content = redact(line.replace(marker?.[0] ?? "", "").replace(bullet, "")).trim();
+    return content ? { id: marker?.[1] && decodeURIComponent(marker[1]), text: content, topic } : [];
+  });
+}
+
+/** The trimmed lines, with each list item that a formatter has wrapped on one again. */
+function unwrapped(text: string): string[] {
+  const items: string[][] = [];
+  let open: string[] | undefined;
+  for (const whole of text.split("\n")) {
+    const line = whole.trim();
+    if (open && line && /^\s/.test(whole) && !bullet.test(line)) open.push(line);
+    else {
+      const item = [line];
+      items.push(item);
+      open = bullet.test(line) ? item : undefined;
+    }
+    if (line.endsWith("-->")) open = undefined;
+  }
+  return items.map((lines) => lines.join(" "));
 }
 
 function read(store: Store, name: string): string | undefined {
   const path = join(store.dir, name);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return undefined;
-  const bytes = stats.isFile() && stats.size <= limits.memoryFileBytes ? readFileSync(path) : undefined;
-  // In another encoding no line would be known again, and every memory would count as removed.
-  if (bytes && isUtf8(bytes)) return new TextDecoder().decode(bytes);
-  throw new Error(`${path} is not UTF-8 text of a size that Corvid reads. Save it as UTF-8, or move it away.`);
+  if (stats.isFile() && stats.size <= limits.memoryFileBytes) return decodeText(readFileSync(path), path);
+  throw new Error(`${path} is not a file of at most ${limits.memoryFileBytes / 2 ** 20} MiB. Move it away.`);
 }
 
 function asLine(text: string): string {
