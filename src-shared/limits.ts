@@ -31,7 +31,8 @@ export const limits = {
   importDepth: 5,
   /** The list of rules, and the list of skills, in the system prompt. */
   listingChars: 32 * KiB,
-  moduleBytes: 16 * MiB,
+  /** Compiling one takes about 200 times its size in memory. */
+  moduleBytes: 4 * MiB,
   /** Claude Code keeps its history in `~/.claude.json`, beside its MCP servers. */
   claudeFileBytes: 64 * MiB,
   treeChars: 1000,

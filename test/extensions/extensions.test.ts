@@ -16,6 +16,16 @@ const start = (modules, options) =>
 const texts = (entries) => entries.map(({ text }) => text);
 const notices = ({ entries }) => texts(entries.filter(({ type }) => type === "notice"));
 
+test("a module does not run when a file that it imports cannot be read", async () => {
+  const corvid = await start({
+    "extensions/a/index.js": 'import "./part.js";\nexport default () => {};',
+    "extensions/a/part.js": Buffer.from("// café", "latin1"),
+  });
+  const { items, problems } = await corvid.call("workspace.items", { folder: corvid.repo });
+  expect(items.filter(({ level }) => level === "user")).toEqual([]);
+  expect(problems).toEqual([{ path: expect.stringMatching(/part\.js$/), message: expect.stringContaining("UTF-8") }]);
+});
+
 test("tools take zod, TypeBox or JSON Schema, in both of omp's module shapes", async () => {
   const corvid = await start({
     "extensions/greet/index.ts": `

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { basename, dirname, resolve } from "node:path";
 import * as z from "zod";
-import { isSpecial } from "#main/files/stat";
 import { limits } from "#shared/limits";
 import type { Location } from "./locations";
 import type { Located, Reader } from "./reader";
@@ -71,9 +70,9 @@ export async function readModule(entry: Located, reader: Reader): Promise<CodeMo
   const files = new Map([[entry.real, entry]]);
   for (const file of files.values()) {
     const read = await reader.read(file, parseCode, limits.moduleBytes);
-    // The loader would wait on it for ever, on the main thread. The reader has reported it.
-    if (!read && isSpecial(file.real)) return undefined;
-    const { code = "", specifiers = [] } = read ?? {};
+    // The reader has reported it. The loader would run code that no digest covers, or wait for ever on a FIFO.
+    if (!read) return undefined;
+    const { code, specifiers } = read;
     hash.update(`${file.real}\0${code.length}\0${code}`);
     for (const specifier of specifiers) {
       const imported = await resolveImport(dirname(file.real), specifier, reader);
