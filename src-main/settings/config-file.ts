@@ -18,6 +18,8 @@ export interface ConfigFile extends Layer {
 
 /** Finding the line of each takes a pass over the file. */
 const misspellingsShown = 20;
+/** No setting lies under a longer name, and each key below it would hold a copy. */
+const longestSection = 200;
 const mapKeys = settingKeys.filter((key) => shapeOf(settingTable[key].type).kind === "map");
 const keysByLowerCase = new Map(settingKeys.map((key) => [key.toLowerCase(), key]));
 
@@ -37,7 +39,7 @@ export function flatten(data: unknown, prefix = "", into = new Map<string, unkno
     if (key) merge(into, key, value);
     else if (owner) merge(into, owner, { [path.slice(owner.length + 1)]: value });
     else if (!isMap(value)) into.set(path, value);
-    else if (path.split(".").length < limits.yamlDepth) flatten(value, `${path}.`, into);
+    else if (path.length < longestSection) flatten(value, `${path}.`, into);
   }
   return into;
 }

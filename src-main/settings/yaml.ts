@@ -1,9 +1,11 @@
 import { stripVTControlCharacters } from "node:util";
 import {
+  type Alias,
   Composer,
   CST,
   type Document,
   type ErrorCode,
+  isAlias,
   isCollection,
   isScalar,
   Lexer,
@@ -46,8 +48,10 @@ export function parseYaml(given: string): ParsedYaml {
   const document = first!;
   if (second) throw new YamlError("A second document begins here. Remove the `---`.", lineAt(second.range[0]));
   checkNodes(document, lineAt);
+  checkRepeats(document, lineAt);
   try {
-    return { document, data: document.toJS({ maxAliasCount: limits.yamlAliases }), lineAt };
+    // The library counts the anchor too.
+    return { document, data: document.toJS({ maxAliasCount: limits.yamlAliases + 1 }), lineAt };
   } catch (cause) {
     throw new YamlError(`${messageOf(cause)}.`);
   }
@@ -115,6 +119,27 @@ function checkNodes(document: Document, lineAt: ParsedYaml["lineAt"]): void {
         if (seen.has(key.value)) throw refuse(`"${key.source}" is given twice.`, key);
         seen.add(key.value);
       }
+    },
+  });
+}
+
+/** A few aliases of a large map are cheap to parse, but whatever reads the data goes through each of them. */
+function checkRepeats(document: Document, lineAt: ParsedYaml["lineAt"]): void {
+  const anchored = new Map<string, Node>();
+  const targets = new Map<Alias, Node | undefined>();
+  let repeated = 0;
+  const count = (alias: Alias, offset: number) =>
+    visit(targets.get(alias) ?? null, (_, node) => {
+      if (++repeated > limits.yamlTokens) {
+        throw new YamlError(`Its aliases repeat more than ${limits.yamlTokens} keys and values.`, lineAt(offset));
+      }
+      if (isAlias(node)) count(node, offset);
+    });
+  visit(document, {
+    Value: (_, node) => void (node.anchor && anchored.set(node.anchor, node)),
+    Alias(_, alias) {
+      targets.set(alias, anchored.get(alias.source));
+      count(alias, alias.range?.[0] ?? 0);
     },
   });
 }

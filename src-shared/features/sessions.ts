@@ -15,6 +15,8 @@ export const slashCommandInfo = z.object({
 });
 export type SlashCommandInfo = z.infer<typeof slashCommandInfo>;
 
+export const promptTooLong = "The message is too long. Save it as a file and mention that.";
+
 export const sessionCommands = {
   "session.create": command({ folder, ...sessionOptions.shape }, sessionInfo),
   /** Sessions that are not subagents, newest first. */
@@ -33,7 +35,7 @@ export const sessionCommands = {
   "session.prompt": command(
     {
       sessionId,
-      text: z.string().max(limits.promptChars, "The message is too long. Save it as a file and mention that."),
+      text: z.string().max(limits.promptChars, promptTooLong),
       images: z.array(image).max(limits.imagesPerPrompt).optional(),
       delivery: z.enum(["steer", "queue"]).default("steer"),
     },

@@ -19,6 +19,8 @@ async function runCapped(place, ...flags) {
 }
 
 const filled = (piece) => piece.repeat(Math.floor((limits.configBytes - 100) / piece.length));
+const keys = (count) => Array.from({ length: count }, (_, n) => `k${n}: 1`).join(", ");
+const aliases = (count) => Array.from({ length: count }, (_, n) => `a${n}: *x\n`).join("");
 const doubling = Array.from({ length: 45 }, (_, n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}]}`).join("\n");
 
 test.each([
@@ -28,6 +30,7 @@ test.each([
   ["all values", `a: [${filled("1,")}]`, "more than 100000 keys, values"],
   ["one string of mistakes", `a: "${filled("\\q")}"`, "Invalid escape"],
   ["all aliases", `x: &x 1\na: [${filled("*x,")}]`, "more than 100 aliases"],
+  ["a large map, many times over", `x: &x {${keys(10_000)}}\n${aliases(99)}`, "aliases repeat more than 100000"],
   ["an alias bomb", `a0: &a0 {k: 1}\n${doubling}`, "alias"],
 ])("under a cap on memory and time, a config that is %s is refused, and the run goes on", async (_, yaml, reason) => {
   const place = await startPlace({ git: false, homeFiles: { ".omp/config.yml": yaml } });
@@ -38,7 +41,16 @@ test.each([
   });
 });
 
-test("under the same cap, so are other files that nest without end, and a tree with too many", async () => {
+test.each([
+  ["as many aliases as it may", `x: &x 1\n${aliases(limits.yamlAliases)}`],
+  ["many keys under long names", `${`{${"a".repeat(1000)}: `.repeat(30)}{${keys(10_000)}}${"}".repeat(30)}`],
+])("under the same cap, a config with %s is read", async (_, yaml) => {
+  const place = await startPlace({ git: false, homeFiles: { ".omp/config.yml": yaml } });
+  place.model.script("Fine.");
+  expect(await runCapped(place, "--model", "mock/m")).toEqual({ stdout: "Fine.\n", problems: [""] });
+});
+
+test("under the same cap, other files that nest without end are refused, as is a tree with too many", async () => {
   const many = Array.from({ length: limits.projectFiles + 1 }, (_, n) => [`.omp/rules/${n}.txt`, ""]);
   const homeFiles = {
     ".omp/mcp.json": filled("["),
@@ -75,7 +87,7 @@ test("under the same cap, a config full of misspellings names the first few", as
 });
 
 test.each([
-  ["-p", "A message may have 2097152 characters"],
+  ["-p", "The message is too long"],
   ["memory import -", "over the limit of 200 MiB"],
   ["memory search", "too long to be a query"],
 ])("under the same cap, corvid %s refuses a stdin that never ends", async (args, reason) => {

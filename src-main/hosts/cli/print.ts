@@ -1,6 +1,7 @@
 import type { Core } from "#main/core";
 import type { Entry } from "#shared/entries";
 import type { CorvidEvent } from "#shared/events";
+import { promptTooLong } from "#shared/features/sessions";
 import { limits } from "#shared/limits";
 import { textOf, withUnixLines } from "#shared/text";
 import { type Arguments, UsageError } from "./arguments";
@@ -25,9 +26,8 @@ export async function print(args: Arguments): Promise<number> {
 async function promptFrom(words: string[]): Promise<string> {
   const given = words.filter((word) => word !== "-").join(" ");
   const readsStdin = words.includes("-") || (words.length === 0 && !process.stdin.isTTY);
-  const refusal = `A message may have ${limits.promptChars} characters. Save it as a file and mention that.`;
   // A character takes at most three bytes.
-  const piped = readsStdin ? await readStdin(3 * limits.promptChars, refusal) : "";
+  const piped = readsStdin ? await readStdin(3 * limits.promptChars, promptTooLong) : "";
   // The first line keeps its indentation, which in a diff or a status has a meaning.
   return [
     given,
