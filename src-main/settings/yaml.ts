@@ -129,11 +129,13 @@ function checkRepeats(document: Document, lineAt: ParsedYaml["lineAt"]): void {
   const targets = new Map<Alias, Node | undefined>();
   let repeated = 0;
   const count = (alias: Alias, offset: number) =>
-    visit(targets.get(alias) ?? null, (_, node) => {
-      if (++repeated > limits.yamlTokens) {
-        throw new YamlError(`Its aliases repeat more than ${limits.yamlTokens} keys and values.`, lineAt(offset));
-      }
-      if (isAlias(node)) count(node, offset);
+    visit(targets.get(alias) ?? null, {
+      Node(_, node) {
+        if (++repeated > limits.yamlTokens) {
+          throw new YamlError(`Its aliases repeat more than ${limits.yamlTokens} keys and values.`, lineAt(offset));
+        }
+        if (isAlias(node)) count(node, offset);
+      },
     });
   visit(document, {
     Value: (_, node) => void (node.anchor && anchored.set(node.anchor, node)),
