@@ -89,6 +89,7 @@ test("under the same cap, a config full of misspellings names the first few", as
 test.each([
   ["-p", "The message is too long"],
   ["memory import -", "over the limit of 200 MiB"],
+  ["acp", "a message larger than the limit of 32 MiB"],
   ["memory search", "too long to be a query"],
 ])("under the same cap, corvid %s refuses a stdin that never ends", async (args, reason) => {
   const place = await startPlace({ git: false, config: { "memory.backend": "local" } });

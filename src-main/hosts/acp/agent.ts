@@ -3,6 +3,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { Core } from "#main/core";
 import { realFolder } from "#main/files/real-folder";
 import { version } from "#main/version";
+import { limits } from "#shared/limits";
 import type { SessionOptions } from "#shared/sessions";
 import { messageOf } from "#shared/text";
 import { EditorSession } from "./editor-session";
@@ -120,7 +121,11 @@ export async function serveAcp(core: Core, stream: acp.Stream, options: SessionO
   }));
   agent.onNotification("session/cancel", ({ params }) => sessions.get(params.sessionId)?.cancel());
 
-  await agent.connect(stream).closed;
+  const { closed, signal } = agent.connect(stream);
+  await closed;
+  if (signal.reason instanceof acp.MessageTooLargeError) {
+    throw new Error(`The editor sent a message larger than the limit of ${limits.messageBytes / 2 ** 20} MiB.`);
+  }
 }
 
 function absolute(cwd: string): string {
