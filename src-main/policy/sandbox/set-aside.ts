@@ -67,9 +67,10 @@ export function describeMoved(moved: Moved[], folder: string): string {
   const paths = [...new Set(moved.map(({ from }) => shownPath(folder, from)))];
   const names = paths.length > 5 ? `${paths.length} files and folders` : paths.map(inlineCode).join(", ");
   const command = restoringCommand(moved).replaceAll(/^/gm, "    ");
+  const it = paths.length > 1 ? "them" : "it";
   return [
     `Corvid set aside ${names}, which appeared or changed while a sandboxed command ran and can make programs run.`,
-    `If you made it, or have read it and want it, put it back with:\n\n${command}`,
+    `If you made ${it}, or have read ${it} and want ${it}, put ${it} back with:\n\n${command}`,
   ].join(" ");
 }
 
