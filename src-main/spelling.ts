@@ -1,5 +1,11 @@
 import * as z from "zod";
-import { isMap } from "#shared/settings/values";
+import { asWritten, isMap } from "#shared/settings/values";
+
+/** Takes `yes` and `"true"` too. */
+export const anyFlag = z.preprocess(
+  (value) => asWritten(value, { kind: "boolean" }),
+  z.boolean("Expected true or false"),
+);
 
 /** `alwaysApply`, `always-apply` and `ALWAYS_APPLY` are all `alwaysapply`. */
 export function plainKey(key: string): string {

@@ -1,12 +1,10 @@
 import * as z from "zod";
-import { anySpelling } from "#main/spelling";
-import { asWritten } from "#shared/settings/values";
+import { anyFlag, anySpelling } from "#main/spelling";
 
 /** People write ports and switches without quotes. */
 const scalar = z.union([z.string(), z.number(), z.boolean()], "Expected text").transform(String);
 const values = z.record(z.string(), scalar);
 const names = z.array(z.string());
-const flag = z.preprocess((value) => asWritten(value, { kind: "boolean" }), z.boolean("Expected true or false"));
 const duration = z
   .union([z.number(), z.string().trim().min(1).transform(Number)], "Expected a number")
   .pipe(z.number("Expected a number").nonnegative());
@@ -41,8 +39,8 @@ const serverEntry = z.object({
   url: z.string().optional(),
   headers: values.optional(),
   oauth: z.union([z.boolean(), anySpelling(oauthOptions)]).optional(),
-  enabled: flag.optional(),
-  disabled: flag.optional(),
+  enabled: anyFlag.optional(),
+  disabled: anyFlag.optional(),
   timeout: duration.optional(),
   // VS Code and Cursor
   envFile: z.string().optional(),

@@ -7,6 +7,7 @@ import { readTextFile } from "#main/files/text-file";
 import type { Paths } from "#main/paths";
 import { parseConfig } from "#main/settings/config-file";
 import { problemFrom } from "#main/settings/yaml";
+import { anyFlag, anySpelling, keyIn, plainKey } from "#main/spelling";
 import { describeProblem } from "#shared/features/settings";
 import { limits } from "#shared/limits";
 import { quirks } from "./quirks";
@@ -15,19 +16,11 @@ const scalar = z.union([z.string().trim(), z.number().transform(String)], "Expec
 const tokens = z.coerce.number().int().positive();
 const price = z.coerce.number().nonnegative().default(0);
 
-/** Takes `baseURL` and `base_url` for `baseUrl`. Ignored, they would send requests somewhere else. */
-function anySpelling<Schema extends z.ZodObject>(schema: Schema) {
-  const plain = (key: string) => key.toLowerCase().replaceAll(/[_-]/g, "");
-  const known = new Map(Object.keys(schema.shape).map((key) => [plain(key), key]));
-  const respell = (given: object) => Object.entries(given).map(([key, value]) => [known.get(plain(key)) ?? key, value]);
-  return z.preprocess((given) => (given instanceof Object ? Object.fromEntries(respell(given)) : given), schema);
-}
-
 const modelFields = z.object({
   name: scalar.optional(),
   api: z.string().optional(),
   baseUrl: z.url({ protocol: /^https?$/ }).optional(),
-  reasoning: z.boolean().optional(),
+  reasoning: anyFlag.optional(),
   input: z.array(z.string()).optional(),
   contextWindow: tokens.optional(),
   maxTokens: tokens.optional(),
@@ -40,8 +33,12 @@ export type ModelFields = z.infer<typeof modelFields>;
 
 const providerFields = modelFields.pick({ name: true, api: true, baseUrl: true, headers: true, compat: true }).extend({
   apiKey: scalar.optional(),
-  auth: z.enum(["apiKey", "none", "oauth"]).optional(),
-  authHeader: z.boolean().optional(),
+  auth: z
+    .string()
+    .transform(plainKey)
+    .pipe(z.enum(["apikey", "none", "oauth"]))
+    .optional(),
+  authHeader: anyFlag.optional(),
   discovery: z.object({ type: z.string() }).optional(),
   models: z.array(anySpelling(modelFields.extend({ id: scalar }))).optional(),
   modelOverrides: z.record(z.string(), anySpelling(modelFields)).optional(),
@@ -87,9 +84,10 @@ export class ModelsFile {
     const { document } = await readYaml(this.path).catch((error: unknown) => {
       throw new Error(`${describeProblem(problemFrom(this.path, error))} Nothing was saved: mend the file first.`);
     });
-    if (!document.get("providers")) document.set("providers", document.createNode({}));
-    if (fields) document.setIn(["providers", id], document.createNode(fields));
-    else document.deleteIn(["providers", id]);
+    const providers = keyIn(Object(document.toJS()), "providers");
+    if (!document.get(providers)) document.set(providers, document.createNode({}));
+    if (fields) document.setIn([providers, id], document.createNode(fields));
+    else document.deleteIn([providers, id]);
     await replaceFile(this.path, document.toString({ lineWidth: 0 }));
   }
 
@@ -114,7 +112,7 @@ async function readYaml(path: string) {
   return parseConfig((await readTextFile(path, limits.configBytes)) ?? "");
 }
 
-const fileShape = z.object({ providers: z.record(z.string(), z.unknown()).optional() });
+const fileShape = anySpelling(z.object({ providers: z.record(z.string(), z.unknown()).optional() }));
 
 async function readProviders(path: string): Promise<Omit<CustomProviders, "ours">> {
   const providers = new Map<string, ProviderFields>();

@@ -75,6 +75,14 @@ describe("models.yml", () => {
     expect((await call("models.providers", {})).problems).toEqual([expect.stringContaining("providers.bad.baseUrl")]);
   });
 
+  test("keys and choices may be in any letter case, and a change keeps the file's spelling", async () => {
+    const entry = "{ BaseUrl: 'http://127.0.0.1:1/v1', auth: None, models: [{ id: m, reasoning: yes }] }";
+    const homeFiles = { ".omp/models.yml": `Providers:\n  a: ${entry}\n  b: ${entry}\n` };
+    const { call } = await startCorvid({ ...bare, homeFiles });
+    await call("models.removeServer", { provider: "a" });
+    expect((await call("models.list", {})).map(({ ref }) => ref)).toEqual(["b/m"]);
+  });
+
   test.each([
     ["providers:\n  openai: {baseUrl: gateway}", "providers.openai.baseUrl"],
     ["providers:\n\topenai: {}", "models.yml:2"],
