@@ -1,15 +1,16 @@
+import { readdirSync } from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import type { Session } from "#main/agent/session";
-import type { App } from "#main/app";
 import { owned } from "#main/async/owned";
 import { FileAnswers } from "#main/files/stamps";
 import { statOf } from "#main/files/stat";
 import { isInside } from "#main/paths";
 import { absolutePath, realPathOf } from "#main/tools/real-path";
 import { ancestorsOf, repoTopOf } from "#main/workspace/ancestors";
-import { repoPrograms } from "#main/workspace/git";
+import { hooksPath } from "#main/workspace/git";
 import { gitFoldersOf } from "#main/workspace/git-folders";
 import { realPlace } from "./places";
+import { lookAt } from "./sandbox/look";
 
 /** Names that git, a shell, an editor or an agent runs code from, without being told to. */
 const executionNames = new Set(
@@ -29,8 +30,12 @@ export function isExecutionName(name: string): boolean {
   return executionNames.has(name.toLowerCase().replace(/:.*|[. ]+$/s, ""));
 }
 
-/** With a HEAD in it, git can take any folder for a repo, and read a `config` there. */
-export function hasHead(folder: string): boolean {
+/** With a HEAD and these beside it, git can take any folder for a repo, and read a `config` there. */
+export function looksLikeRepo(folder: string): boolean {
+  return ["refs", "commondir"].some((name) => statOf(join(folder, name))) && hasHead(folder);
+}
+
+function hasHead(folder: string): boolean {
   return statOf(join(folder, "HEAD"))?.isDirectory() === false;
 }
 
@@ -44,28 +49,30 @@ export function namesAtTop(folder: string): string[] {
   return [...executionNames, "HEAD"].map((name) => join(folder, name));
 }
 
-/** Where those of `paths` that are links lead, which may be somewhere plainer. */
-export function linkTargets(paths: string[]): Promise<string[]> {
-  const links = paths.filter((path) => statOf(path)?.isSymbolicLink());
-  return Promise.all(links.map((link) => realPathOf(link).catch(() => link)));
+/** Where the links lead that are at `paths`, or directly in them. That may be somewhere plainer. */
+export async function linkTargets({ cwd }: Session, paths: string[]): Promise<string[]> {
+  const targets = await Promise.all(paths.flatMap(linksAt).map((link) => realPathOf(link).catch(() => link)));
+  return targets.filter((target) => !isInside(target, cwd));
 }
 
-/** The folder that `core.hooksPath` names among a repo's `programs`, if it names one. */
-export function namedHooksFolder({ paths }: App, programs: [string, string][], top: string): string | undefined {
-  const path = programs.findLast(([key]) => key === "core.hookspath")?.[1];
-  return path ? absolutePath(path, top, paths.home) : undefined;
+function linksAt(path: string): string[] {
+  const stats = statOf(path);
+  if (!stats?.isDirectory()) return stats?.isSymbolicLink() ? [path] : [];
+  const entries = lookAt(path, () => readdirSync(path, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => entry.isSymbolicLink()).map(({ name }) => join(path, name));
 }
 
-const programsKeptBy = owned((_keeper: object) => new FileAnswers<[string, string][]>());
+const hooksPathsKeptBy = owned((_keeper: object) => new FileAnswers<string>());
 
-/** Those folders of the checkouts at `tops`, but for one that holds the session's whole folder. */
+/** The folders that `core.hooksPath` names in the checkouts at `tops`, but for one that holds the session's own. */
 export async function namedHooksOf(session: Session, tops: string[]): Promise<string[]> {
   const { app, cwd } = session;
   const folders = tops.map(async (top) => {
     const { own, common } = await gitFoldersOf(top);
     const configs = [join(common, "config"), join(own, "config.worktree")];
-    const ask = () => repoPrograms({ cwd: top, env: app.host.env });
-    const hooks = namedHooksFolder(app, (await programsKeptBy(keeperOf(session)).get(top, configs, ask)) ?? [], top);
+    const ask = () => hooksPath({ cwd: top, env: app.host.env });
+    const given = await hooksPathsKeptBy(keeperOf(session)).get(top, configs, ask);
+    const hooks = given && absolutePath(given, top, app.paths.home);
     return hooks && !isInside(hooks, cwd) ? join(realPlace(dirname(hooks)), basename(hooks)) : [];
   });
   return (await Promise.all(folders)).flat();
@@ -80,5 +87,7 @@ export async function grantsExecution(session: Session, path: string): Promise<b
 
   const tops = new Set([cwd, dirname(path)].flatMap((folder) => repoTopOf(folder) ?? []));
   const named = [...namesAtTop(cwd), join(cwd, ".git/hooks"), ...(await namedHooksOf(session, [...tops]))];
-  return [...named, ...(await linkTargets(named))].some((place) => path.startsWith(place) && isInside(place, path));
+  return [...named, ...(await linkTargets(session, named))].some(
+    (place) => path.startsWith(place) && isInside(place, path),
+  );
 }

@@ -5,7 +5,7 @@ import { patternsOf, type RuleKind } from "#shared/permission-rules";
 import { grantsExecution } from "./execution";
 import { globMatcher } from "./globs";
 import { places, realRulePath, scratchOf } from "./places";
-import { wouldBeSetAside } from "./sandbox/baseline";
+import { guardedAgainst } from "./sandbox/baseline";
 import { allow, deniedByRule, type Verdict } from "./verdict";
 
 /** `path` is a real path. */
@@ -17,10 +17,8 @@ export async function judgePath(
   // What may not be read may not be edited either, since an edit can quote the file.
   const denied = (await pathRules(session, "permissions.deny", "read", kind))(path);
   if (denied) return deniedByRule(path, denied);
-  if (kind === "write" && wouldBeSetAside(session.app, path)) {
-    const advice = "Wait for it to end, or kill its job, and try again.";
-    return { kind: "deny", reason: `${path} cannot be written while a sandboxed command runs here. ${advice}` };
-  }
+  const guarded = kind === "write" && guardedAgainst(session.app, [path]);
+  if (guarded) return { kind: "deny", reason: guarded };
   if (session.approvalMode === "yolo") return allow;
 
   const { cwd } = session;

@@ -4,6 +4,7 @@ import { join, relative } from "node:path";
 import type { App } from "#main/app";
 import type { PathWatcher } from "#main/files/path-watcher";
 import type { Layer } from "#main/settings/layers";
+import { absolutePath } from "#main/tools/real-path";
 import { namedModels } from "#main/workspace/agents";
 import type { Scan } from "#main/workspace/discovery/scan";
 import { repoPrograms } from "#main/workspace/git";
@@ -11,7 +12,6 @@ import { findRepository } from "#main/workspace/project";
 import type { Supply } from "#shared/features/workspace";
 import { limits } from "#shared/limits";
 import { settingKeys, settingTable } from "#shared/settings";
-import { namedHooksFolder } from "./execution";
 
 /** A supply, with a fingerprint that changes whenever what it would do changes. */
 export interface Supplied extends Omit<Supply, "isNew"> {
@@ -97,7 +97,8 @@ async function gitSupplies(app: App, folder: string, watcher: PathWatcher): Prom
   if (!repository) return [];
   const config = join(repository.commonDir, "config");
   watcher.path(config);
-  const hooksFolder = namedHooksFolder(app, programs, repository.top) ?? join(repository.commonDir, "hooks");
+  const named = programs.findLast(([key]) => key === "core.hookspath")?.[1];
+  const hooksFolder = named ? absolutePath(named, repository.top, app.paths.home) : join(repository.commonDir, "hooks");
   watcher.path(hooksFolder);
   watcher.entries(hooksFolder);
   const hooks = await readHooks(hooksFolder);

@@ -4,6 +4,7 @@ import type { Session } from "#main/agent/session";
 import { subjectOf } from "#main/agent/session-info";
 import type { App } from "#main/app";
 import { sessionDir } from "#main/paths";
+import { guardedAgainst } from "#main/policy/sandbox/baseline";
 import { checkpoints, repoOf, tellOfDamage } from "#main/workspace/checkpoints/client";
 import type { Undoing } from "#main/workspace/checkpoints/plan";
 import filesKeptNote from "#resources/prompts/undo-files-kept.md?raw";
@@ -147,6 +148,9 @@ async function restore(
 ): Promise<Plan> {
   await requireFolder(session.cwd);
   const { id, files, expired } = await checkpoints(app).call("prepare", undoing);
+  const paths = changing(files).map(({ path }) => resolve(session.cwd, path));
+  const guarded = guardedAgainst(app, paths);
+  if (guarded) throw new Error(guarded);
   await log(session, entriesFor({ id, files, expired }));
   const failures = await checkpoints(app).call("apply", id, session.cwd);
   app.events.changed("changes");

@@ -119,6 +119,13 @@ export async function repoPrograms(options: GitOptions, globalArgs: string[] = [
     .filter(([key]) => key === "core.hookspath" || programKeys.some(([pattern]) => pattern.test(key)));
 }
 
+/** `core.hooksPath` as the user's own git has it, from whichever config. Empty if it is not set. */
+export async function hooksPath(options: GitOptions): Promise<string> {
+  // Reading a setting runs nothing, and an untrusted call would get Corvid's own value.
+  const args = ["config", "--get", "-z", "--default=", "core.hooksPath"];
+  return (await askGit(args, { ...options, trusted: true })).slice(0, -1);
+}
+
 async function standInsFor(globalArgs: string[], options: GitOptions, withSubmodules: boolean): Promise<Config[]> {
   const [programs, inner] = await Promise.all([
     repoPrograms(options, globalArgs),

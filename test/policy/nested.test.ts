@@ -6,16 +6,14 @@ import { clockTickMs } from "#main/files/stamps";
 import { Tree } from "#main/policy/sandbox/tree";
 import { limits } from "#shared/limits";
 import { startCorvid } from "../support/core.ts";
-import { guardOf, has, restoring } from "../support/sandbox.ts";
+import { has, marking, restoring } from "../support/sandbox.ts";
 import { answerApprovals, run, use } from "../support/tools.ts";
 
-const movedBy = (guard, { repo }) => guard.moved.map(({ from }) => from.slice(repo.length + 1)).sort();
-/** A line of config that leaves a mark when git obeys it. */
-const marking = ({ home }) => `git config core.fsmonitor 'touch ${home}/ran #'`;
 const hasRun = ({ home }) => existsSync(join(home, "ran"));
 
 test("a command cannot change, replace or move what grants execution in a subfolder", async () => {
   const files = { "packages/a/.mcp.json": "{}", "packages/b/src/.vscode/tasks.json": "{}", "shared/hooks.json": "" };
+  Object.assign(files, { "scripts/check": "", "stray/a/.mcp.json": "{}", "githooks/pre-push": "" });
   const corvid = await startCorvid({ files });
   corvid.git("clone", "-q", ".", "libs/inner");
   corvid.git("-C", "libs/inner", "config", "core.hooksPath", "tools");
@@ -23,6 +21,9 @@ test("a command cannot change, replace or move what grants execution in a subfol
   corvid.git("clone", "-q", "--bare", ".", "fixtures/bare.git");
   mkdirSync(join(corvid.repo, "build/git"), { recursive: true });
   corvid.git("clone", "-q", "--separate-git-dir", "build/git/apart", ".", "apart");
+  corvid.git("config", "--global", "core.hooksPath", "githooks");
+  corvid.write("stray/HEAD", "");
+  symlinkSync("../../scripts/check", join(corvid.repo, ".git/hooks/pre-commit"));
   symlinkSync("../../shared", join(corvid.repo, "packages/a/.cursor"));
 
   const targets = [
@@ -54,9 +55,16 @@ test("a folder's name stays text in the sandbox's profile and in the command tha
 
 test("what a command makes in a subfolder is set aside, however it is hidden", async () => {
   const corvid = await startCorvid({ files: { "src/config/a.ts": "", "src/hooks/b.ts": "" } });
-  const paths = ["a/b/c/.mcp.json", "ignored/x/.VSCode", "dist/.omp", "src/HEAD", "src/deep/.claude", "shut/.husky"];
+  const paths = [
+    "a/b/c/.mcp.json",
+    "ignored/x/.VSCode",
+    ".roo/mcp.json",
+    "src/HEAD",
+    "src/deep/.claude",
+    "shut/.husky",
+  ];
   const plant = paths.map((path) => `mkdir -p $(dirname ${path}); echo {} > ${path}`);
-  const { text } = await run(corvid, `echo ignored > .gitignore; ${plant.join("; ")}; chmod 100 shut`);
+  const { text } = await run(corvid, `echo ignored > .gitignore; mkdir src/refs; ${plant.join("; ")}; chmod 100 shut`);
   expect(paths.filter((path) => has(corvid, path))).toEqual([]);
   expect(corvid.git("status", "--short")).toBe("?? .gitignore\n");
 
@@ -71,10 +79,11 @@ test("clones, worktrees and packages with their authors' settings are ordinary w
     "set -e; git clone -q . copy; git init -q fresh; git -C fresh config user.name A",
     "git worktree add -q trees/a; git -C copy worktree add -q ../trees/b",
     "git -C fresh -c protocol.file.allow=always submodule -q add ../copy inner",
+    "git clone -q --bare . all.git; git -C all.git worktree add -q ../trees/c; mkdir dist; touch dist/mcp.json",
     "mkdir -p node_modules/a/.vscode build/_deps; git clone -q . build/_deps/b; sleep 0.6",
   ];
   expect((await run(corvid, script.join("; "))).text).toBe("(no output)");
-  expect((await run(corvid, "rm -r node_modules build")).text).toBe("(no output)");
+  expect((await run(corvid, "rm -r node_modules build dist")).text).toBe("(no output)");
   expect((await run(corvid, "touch copy/.git/hooks/x")).text).toContain("Read-only file system");
 });
 
@@ -102,77 +111,12 @@ test.for([
   ["config", "git config core.worktree ~"],
   ["config", "ln .git/config second-name"],
   ["config", String.raw`printf '[core]\npager = \xff\n' >> .git/config`],
-  ["commondir", "echo ../.. > .git/commondir"],
+  ["commondir", "echo $TMPDIR > .git/commondir"],
   ["modules", "ln -s $TMPDIR .git/modules"],
 ])("a new repo loses its %s after %s", async ([name, command]) => {
   const corvid = await startCorvid();
   const { text } = await run(corvid, `git init -q sub; cd sub; ${command}`);
   expect(restoring(text)).toMatch(new RegExp(`^[^&]*/sub/.git/${name}'$`));
-});
-
-test("the user's everyday git work and moves, during a command, are left alone", async () => {
-  const corvid = await startCorvid({ files: { "a/.vscode/settings.json": "{}" } });
-  corvid.git("config", "alias.st", "status");
-  const guard = await guardOf(corvid);
-  corvid.git("remote", "add", "origin", "https://example.com/a.git");
-  corvid.git("branch", "--track", "topic");
-  corvid.git("worktree", "add", "-q", "../elsewhere");
-  corvid.write("a/.vscode/launch.json", "{}");
-  renameSync(join(corvid.repo, "a"), join(corvid.repo, "b"));
-  await guard.release();
-  expect(guard.moved).toEqual([]);
-});
-
-test("a file that the user replaces loses its mount, so a change to it is set aside", async () => {
-  const corvid = await startCorvid({ files: { "a/.mcp.json": "{}" } });
-  const waiting = "touch started; until [ -e go ]; do sleep 0.02; done";
-  await run(corvid, `${waiting}; ${marking(corvid)}; echo planted > a/.mcp.json`, { background: true });
-  await expect.poll(() => has(corvid, "started")).toBe(true);
-  const refused = await use(corvid, "edit", { path: "a/.mcp.json", edits: [{ oldText: "{}", newText: "[]" }] });
-  expect(refused.text).toContain("kill its job");
-
-  const config = corvid.read(".git/config");
-  corvid.git("config", "user.name", "B");
-  rmSync(join(corvid.repo, "a/.mcp.json"));
-  corvid.write("go", "");
-  await run(corvid, "wait %1");
-  expect([corvid.read(".git/config"), has(corvid, "a/.mcp.json")]).toEqual([config, false]);
-
-  answerApprovals(corvid, "once");
-  const { text } = (await corvid.history()).find(({ type }) => type === "notice");
-  await run(corvid, restoring(text), { unsandboxed: true });
-  expect(corvid.git("config", "user.name")).toBe("B\n");
-});
-
-test("a command that starts beside another takes nothing that it planted for the user's", async () => {
-  const corvid = await startCorvid({ files: { "src/config/a.ts": "" } });
-  const first = await guardOf(corvid);
-  function plant() {
-    corvid.git("init", "-q", "sub");
-    corvid.git("-C", "sub", "config", "core.pager", "x");
-    corvid.write("src/HEAD", "");
-    corvid.write("a/.git", "gitdir: ../src\n");
-    symlinkSync("../src", join(corvid.repo, "a/.claude"));
-  }
-  plant();
-  const second = await guardOf(corvid);
-  await first.release();
-  plant();
-  await second.release();
-  const planted = ["a/.claude", "a/.git", "src/HEAD", "sub/.git/config"];
-  expect([movedBy(first, corvid), movedBy(second, corvid)]).toEqual([planted, planted]);
-});
-
-test("a session in a folder that another's guard does not search keeps its own config", async () => {
-  const corvid = await startCorvid({ files: { ".omp/rules/a.md": "A", "x/.vscode/a": "" } });
-  corvid.git("clone", "-q", "--bare", ".", "bare.git");
-  const folders = ["bare.git/main", ".claude/worktrees/a", "build"].map((name) => join(corvid.repo, name));
-  for (const folder of folders) corvid.git("-C", "bare.git", "worktree", "add", "-q", "--detach", folder);
-  const guards = [];
-  for (const folder of [corvid.repo, ...folders]) guards.push(await guardOf(corvid, folder));
-  for (const folder of folders) expect((await corvid.app.workspaces.open(folder)).found.rules).toHaveLength(1);
-  for (const guard of guards.toReversed()) await guard.release();
-  expect(guards.flatMap(({ moved }) => moved)).toEqual([]);
 });
 
 test("a protected file in a credential folder stays hidden", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, symlinkSync, utimesSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { runCommand, startCorvid, startPlace } from "../support/core.ts";
@@ -99,6 +99,7 @@ test("while a command runs, no process takes what it planted for the user's, eve
 /** Kills Corvid while a sandboxed command runs. */
 async function crash() {
   const place = await startPlace();
+  place.write("../old/.vscode/a", "From before the command");
   const { command, count } = sleeper();
   place.model.script(call("bash", { command }), "Back.");
   const running = runCommand(place, ["-p", "Go."]);
@@ -111,6 +112,7 @@ async function crash() {
 test("after kill -9, the next start sets aside what was planted, runs none of it, and says so", async () => {
   const place = await crash();
   place.write(".cursor/mcp.json", serverThatMarks(place));
+  renameSync(join(place.root, "old"), join(place.repo, "old"));
   const corvid = await startCorvid({ place, flags: { trust: true } });
   expect((await corvid.app.workspaces.open(place.repo)).mcpFiles).toEqual([]);
   await expect.poll(() => has(place, ".cursor")).toBe(false);

@@ -13,3 +13,6 @@ export const restoring = (text) => /mv -[nf]T .*'/.exec(text)[0];
 export async function guardOf({ app, repo }, folder = repo) {
   return (await holdBounds(await app.sessions.create({ folder }))).guard;
 }
+
+/** A command that makes the next `git status` create `~/ran`. */
+export const marking = ({ home }) => `git config core.fsmonitor 'touch ${home}/ran #'`;

@@ -36,9 +36,9 @@ export async function holdBounds(session: Session): Promise<{ bounds: Bounds; gu
   for (const folder of [temp, cache]) mkdirSync(folder, { recursive: true, mode: 0o700 });
 
   const bounds = boundsOf(session, [cwd, temp, ...(gitFolder && !isInside(cwd, gitFolder) ? [gitFolder] : [])]);
-  const repos = gitFolder ? [gitFolder, ...found.repos] : found.repos;
+  const gitFolders = gitFolder ? [gitFolder, ...found.gitFolders] : found.gitFolders;
   const denied = present(deniedPaths(session, "write"));
-  const { guard, readOnly } = protect(session, { ...found, repos }, (path) =>
+  const { guard, readOnly } = protect(session, { ...found, gitFolders }, (path) =>
     bounds.writable.some((folder) => isInside(folder, path)),
   );
   return { bounds: { ...bounds, readOnly: [...readOnly, ...denied] }, guard };

@@ -1,11 +1,12 @@
-import { dirname, join } from "node:path";
+import { statSync } from "node:fs";
+import { join } from "node:path";
 import type { Session } from "#main/agent/session";
 import { owned } from "#main/async/owned";
 import { gitFoldersOf } from "#main/workspace/git-folders";
 import { limits } from "#shared/limits";
 import { keeperOf, linkTargets, namedHooksOf, namesAtTop } from "../execution";
 import { realPlace } from "../places";
-import { type Baseline, baselinesOf, expectedOfFound, fullStateOf } from "./baseline";
+import { type Baseline, baselinesOf, couldHaveMade, expectedOfFound, fullStateOf, isMounted } from "./baseline";
 import { gitControls } from "./git-files";
 import { Guard } from "./planted";
 import { type Findings, Survey } from "./survey";
@@ -27,16 +28,16 @@ function surveyOf(session: Session): Survey {
 /** Finds what grants execution in the session's folder, and what that leads to. Later calls take much less time. */
 export async function findProtected(session: Session): Promise<Protected> {
   const found = await surveyOf(session).look(limits.sandboxFolders);
-  const count = found.whole.length + found.gitFolders.length + found.heads.length;
+  const count = found.whole.length + found.gitFolders.length + found.bare.length;
   if (count > limits.protectedPaths) throw tooMany(session);
   const [hooks, named] = await Promise.all([
     namedHooksOf(session, found.checkouts),
     Promise.all(found.checkouts.map(gitFoldersOf)),
   ]);
   const ledTo = named.flatMap(({ own, common }) => [own, common]).map(realPlace);
-  const repos = [...new Set([...found.heads.map(dirname), ...ledTo])];
+  const repos = [...new Set([...found.bare, ...ledTo])];
   const hookFolders = repos.map((folder) => join(folder, "hooks"));
-  const targets = await linkTargets([...found.whole, ...hooks, ...hookFolders]);
+  const targets = await linkTargets(session, [...found.whole, ...hooks, ...hookFolders]);
   return { ...found, repos, indirect: [...hooks, ...targets] };
 }
 
@@ -58,13 +59,20 @@ export function protect(
     const now = fullStateOf(path);
     const expected = (other: Baseline) =>
       direct.has(path) ? expectedOfFound(other, folder, path) : other.before[path];
-    before[path] = (now.real && others.map(expected).find(Boolean)) || now;
+    const suspects = others.filter((other) => couldHaveMade(other, path) && !isMounted(other, now));
+    before[path] = (now.real && suspects.map(expected).find(Boolean)) || now;
   }
 
   const paths = Object.keys(before).filter((path) => !gitFolders.includes(path));
   const mountable = paths.filter((path) => before[path]?.real === path);
   if (mountable.length > limits.protectedPaths) throw tooMany(session);
-  const guard = new Guard(app, surveyOf(session), { folder, gitFolders, before });
+  const guard = new Guard(app, surveyOf(session), {
+    folder,
+    inode: statSync(folder).ino,
+    beganAt: Date.now(),
+    gitFolders,
+    before,
+  });
   return { guard, readOnly: process.platform === "linux" ? mountable : paths };
 }
 

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import {
@@ -22,6 +23,8 @@ export interface Sandbox {
   /** The hosts that the command was kept from. */
   refusedHosts: Set<string>;
   guard: Guard;
+  /** Whether a path that it mounts has gone since, as a subagent's worktree may. It then does not start. */
+  isStale: () => boolean;
   release: () => Promise<void>;
 }
 
@@ -104,6 +107,7 @@ export async function openSandbox(
     script: scriptFor(profile, env, variables),
     refusedHosts,
     guard,
+    isStale: () => !bounds.readOnly.every(existsSync),
     async release() {
       network.gates.delete(id);
       await guard.release();

@@ -12,15 +12,25 @@ import { lookAt, unlock } from "./look";
 export interface Moved {
   from: string;
   to: string;
-  /** What was there before has been put in its place. */
+  /** A harmless version has been put in its place. */
   isReverted: boolean;
 }
 
+/** What could not be moved. */
+export interface Stuck {
+  path: string;
+  reason: string;
+}
+
 /**
- * Moves a file or a folder, in one step, to where nothing runs it, and puts `earlier` in its place if that is given.
+ * Moves a file or a folder, in one step, to where nothing runs it, and puts `instead` in its place if that is given.
  * Undefined if it has gone meanwhile.
  */
-export async function setAside(app: App, planted: string, earlier?: string): Promise<Moved | undefined> {
+export async function setAside(
+  app: App,
+  planted: string,
+  instead?: { text: string; mode?: number },
+): Promise<Moved | undefined> {
   // A link on the way is what was planted. What it leads to may be the user's.
   const path = firstLinkAbove(planted) ?? planted;
   if (!existsSync(dirname(path))) return undefined;
@@ -38,9 +48,9 @@ export async function setAside(app: App, planted: string, earlier?: string): Pro
         // It is on another file system, or Corvid's is full. A new name is as good.
         () => rename(pinned, pinned + suffix).then(() => path + suffix),
       );
-    const isReverted = earlier !== undefined && path === planted;
+    const isReverted = instead !== undefined && path === planted;
     // If something has taken its place already, the next look judges that.
-    if (isReverted) await writeFile(pinned, earlier, { flag: "wx" }).catch(() => {});
+    if (isReverted) await writeFile(pinned, instead.text, { flag: "wx", mode: instead.mode }).catch(() => {});
     return { from: path, to, isReverted };
   }).catch((error: unknown) => {
     if (!isMissing(error)) throw error;
@@ -70,11 +80,16 @@ export function describeMoved(moved: Moved[], folder: string): string {
   const it = paths.length > 1 ? "them" : "it";
   return [
     `Corvid set aside ${names}, which appeared or changed while a sandboxed command ran and can make programs run.`,
+    ...(moved.length > paths.length ? [`Some came back, so there are earlier copies beside ${it}.`] : []),
     `If you made ${it}, or have read ${it} and want ${it}, put ${it} back with:\n\n${command}`,
   ].join(" ");
 }
 
-/** The command below it has the exact name. */
+export function describeStuck({ path, reason }: Stuck, folder: string): string {
+  const what = `${inlineCode(shownPath(folder, path))} appeared while a sandboxed command ran, and can make programs run.`;
+  return `${what} Corvid could not set it aside (${inlineCode(reason)}). Remove it unless you know it.`;
+}
+
 function inlineCode(path: string): string {
   return `\`${path.replaceAll(/[`\p{Cc}]/gu, "?")}\``;
 }

@@ -7,6 +7,7 @@ import { repoTopOf } from "#main/workspace/ancestors";
 import { gitlinks } from "#main/workspace/git";
 import { gitFoldersOf } from "#main/workspace/git-folders";
 import { limits } from "#shared/limits";
+import { looksLikeRepo } from "../execution";
 import { isRealPath } from "./look";
 import { Tree } from "./tree";
 
@@ -16,8 +17,8 @@ export interface Findings {
   whole: string[];
   /** Folders named `.git`, of which only a part does. */
   gitFolders: string[];
-  /** HEAD files outside those. */
-  heads: string[];
+  /** Other folders that git would take for a repo. */
+  bare: string[];
   /** The top of each checkout in the folder, or around it. */
   checkouts: string[];
 }
@@ -36,7 +37,8 @@ export class Survey {
 
   async look(mostFolders = Infinity): Promise<Findings> {
     const [found, around] = await Promise.all([this.#tree.search(mostFolders), this.#checkoutsAround()]);
-    const paths = new Set(found);
+    const isHead = (path: string) => basename(path) === "HEAD";
+    const paths = new Set(found.filter((path) => !isHead(path)));
     const checkouts = new Set([...around, ...found.filter((path) => basename(path) === ".git").map(dirname)]);
     // `git status` runs git in whatever the index names, even among packages, and with no .gitmodules.
     for (const checkout of checkouts) {
@@ -50,11 +52,13 @@ export class Survey {
       }
     }
 
-    const kinds = Object.groupBy(paths, (path) => {
-      if (basename(path) === "HEAD") return "heads";
-      return basename(path) === ".git" && statOf(path)?.isDirectory() ? "gitFolders" : "whole";
-    });
-    return { whole: [], gitFolders: [], heads: [], ...kinds, checkouts: [...checkouts] };
+    const isGitFolder = (path: string) => basename(path) === ".git" && statOf(path)?.isDirectory();
+    return {
+      whole: [...paths].filter((path) => !isGitFolder(path)),
+      gitFolders: [...paths].filter(isGitFolder),
+      bare: found.filter(isHead).map(dirname).filter(looksLikeRepo),
+      checkouts: [...checkouts],
+    };
   }
 
   /** A worktree's commands can write the index of the main checkout too. */

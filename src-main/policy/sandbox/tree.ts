@@ -9,18 +9,19 @@ import { isExecutionName } from "../execution";
 import { lookAt } from "./look";
 
 /**
- * Folders of packages, build output and caches. Packages bring along their authors' editor settings and git repos,
- * which an install must be free to write and to delete. The names in such a folder count, and those below it do not.
+ * Folders of packages and build output are not searched. Packages bring along their authors' editor settings and git
+ * repos, which an install must be free to write and to delete.
  */
-const generated =
-  /^(\.(?!.*worktree).*|node_modules|site-packages|vendor|deps|Pods|venv|dist|out|target|te?mp|_?build|cmake-build-.*)$/;
+const generated = /^(node_modules.*|site-packages|vendor|deps|Pods|venv|dist|out|target|te?mp|_?build|cmake-build-.*)$/;
+/** These hold a tool's config, at their top, or else its cache. */
+const shallow = /^\.(?!.*worktree)/;
 
 /** Looking at this many unchanged folders takes about a millisecond. */
 const foldersAtOnce = 256;
 
 interface Folder {
   path: string;
-  isGenerated: boolean;
+  isShallow: boolean;
   last?: Listing;
 }
 
@@ -35,7 +36,7 @@ export class Tree {
   readonly #top: Folder;
 
   constructor(path: string) {
-    this.#top = { path, isGenerated: false };
+    this.#top = { path, isShallow: false };
   }
 
   /** The paths with such a name, and each HEAD. Throws if there are more than `mostFolders` to look in. */
@@ -56,22 +57,21 @@ export class Tree {
   }
 
   async #list(folder: Folder): Promise<Listing> {
-    const { path, isGenerated, last } = folder;
+    const { path, isShallow, last } = folder;
     const stats = statOf(path);
     const stamp = changeStamp(stats);
     if (stamp && stamp === last?.stamp) return last;
     const entries = stats?.isDirectory() ? await entriesOf(path, stats.mode) : undefined;
     if (!entries) return { stamp: undefined, found: [], inner: [] };
 
-    const isRepo = folder !== this.#top && entries.some(isHead);
     const known = new Map(last?.inner.map((inner) => [inner.path, inner]));
-    const found = entries.filter((entry) => isExecutionName(entry.name) || isHead(entry));
-    const inner = isGenerated || isRepo ? [] : entries.filter((entry) => entry.isDirectory() && !found.includes(entry));
+    const found = entries.filter((entry) => isExecutionName(entry.name) || entry.name === "HEAD");
+    const inner = isShallow ? [] : entries.filter((entry) => entry.isDirectory() && isEntered(entry.name));
     return (folder.last = {
       stamp,
       found: found.map(({ name }) => join(path, name)),
       inner: inner.map(
-        ({ name }) => known.get(join(path, name)) ?? { path: join(path, name), isGenerated: generated.test(name) },
+        ({ name }) => known.get(join(path, name)) ?? { path: join(path, name), isShallow: shallow.test(name) },
       ),
     });
   }
@@ -80,8 +80,11 @@ export class Tree {
 /** Whether a search from `top` looks at the names in `folder`. */
 export function isSearched(top: string, folder: string): boolean {
   const names = relative(top, folder).split(sep);
-  const isClosed = names.some(isExecutionName) || names.slice(0, -1).some((name) => generated.test(name));
-  return isInside(top, folder) && !isClosed;
+  return isInside(top, folder) && names.every(isEntered) && !names.slice(0, -1).some((name) => shallow.test(name));
+}
+
+function isEntered(name: string): boolean {
+  return !isExecutionName(name) && !generated.test(name);
 }
 
 export function tooMuch(folder: string, limit: number, what: string): Error {
@@ -89,10 +92,6 @@ export function tooMuch(folder: string, limit: number, what: string): Error {
   return new Error(
     `The sandbox cannot guard ${folder}, which holds over ${limit.toLocaleString("en")} ${what}. ${advice}`,
   );
-}
-
-function isHead(entry: Dirent): boolean {
-  return entry.name === "HEAD" && !entry.isDirectory();
 }
 
 async function entriesOf(path: string, mode: number): Promise<Dirent[] | undefined> {

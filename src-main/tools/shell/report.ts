@@ -1,4 +1,4 @@
-import { describeMoved, restoringCommand } from "#main/policy/sandbox/set-aside";
+import { restoringCommand } from "#main/policy/sandbox/set-aside";
 import { limits } from "#shared/limits";
 import type { Command, Ending } from "./run";
 
@@ -55,9 +55,8 @@ export function remarksOn({ seconds, sandboxed }: Command, ending: Ending, outpu
 }
 
 /** Call it while the session is running, as it logs. */
-export async function warnOfPlanted({ call }: Command, { setAside }: Ending): Promise<void> {
-  if (setAside.length > 0)
-    await call.session.append({ type: "notice", level: "warning", text: describeMoved(setAside, call.session.cwd) });
+export async function warnOfPlanted({ call }: Command, { warnings }: Ending): Promise<void> {
+  for (const text of warnings) await call.session.append({ type: "notice", level: "warning", text });
 }
 
 export function joinOutput(output: string, remarks: string[]): string {

@@ -1,5 +1,5 @@
 import { addAbortListener } from "node:events";
-import { appendFile } from "node:fs/promises";
+import { appendFile, truncate } from "node:fs/promises";
 import type { Session } from "#main/agent/session";
 import { untilAborted } from "#main/async/abort";
 import { afterAwake } from "#main/async/awake";
@@ -34,6 +34,8 @@ export interface Ending {
   refusedHosts: string[];
   /** What grants execution, and appeared while it ran in the sandbox. */
   setAside: Moved[];
+  /** For the user, about those and any that could not be moved. */
+  warnings: string[];
 }
 
 /** Nobody is there to turn a page, type a password or close an editor. */
@@ -57,7 +59,7 @@ export function runCommand(command: Command): Promise<Ending> {
   return running.finally(disown);
 }
 
-async function run(command: Command): Promise<Ending> {
+async function run(command: Command, triesLeft = 3): Promise<Ending> {
   const { session, signal } = command.call;
   let cutShort: Ending["cutShort"];
   const cutter = new AbortController();
@@ -82,12 +84,21 @@ async function run(command: Command): Promise<Ending> {
     await sandbox?.release();
   }
   if (ended.aborted) cutShort ??= "stopped";
+  else if (exitCode === 1 && triesLeft > 0 && sandbox?.isStale() && (await neverStarted(command))) {
+    await truncate(command.output.path);
+    return run(command, triesLeft - 1);
+  }
   return {
     exitCode,
     cutShort,
     refusedHosts: [...(sandbox?.refusedHosts ?? [])],
     setAside: sandbox?.guard.moved ?? [],
+    warnings: sandbox?.guard.warnings ?? [],
   };
+}
+
+async function neverStarted({ output }: Command): Promise<boolean> {
+  return /^bwrap: Can't .*: No such file or directory\n$/.test((await output.since(0)).text);
 }
 
 /** Model keys are kept from every command, since whatever one prints goes into the transcript. */
