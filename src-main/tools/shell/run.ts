@@ -98,7 +98,7 @@ async function run(command: Command, triesLeft = 3): Promise<Ending> {
 }
 
 async function neverStarted({ output }: Command): Promise<boolean> {
-  return /^bwrap: Can't .*: No such file or directory\n$/.test((await output.since(0)).text);
+  return /^bwrap: .*\n$/.test((await output.since(0)).text);
 }
 
 /** Model keys are kept from every command, since whatever one prints goes into the transcript. */
