@@ -64,6 +64,22 @@ export const test = base.extend({
   },
 });
 
+/**
+ * Playwright runs code in the main process by interrupting whatever is running, which no real event can do.
+ * Clearing a timer at the moment that Node is about to call it, as quitting may, then throws.
+ */
+function betweenTasks(electron) {
+  const evaluate = electron.evaluate.bind(electron);
+  return (work, argument) =>
+    evaluate(
+      async (api, [source, given]) => {
+        await new Promise(setImmediate);
+        return process.getBuiltinModule("node:vm").runInThisContext(`(${source})`)(api, given);
+      },
+      [String(work), argument],
+    );
+}
+
 export function desktopOn(place, command) {
   let running;
 
@@ -75,6 +91,7 @@ export function desktopOn(place, command) {
       colorScheme: null,
       timeout: 60_000,
     });
+    corvid.electron.evaluate = betweenTasks(corvid.electron);
     running = corvid.electron.process();
     corvid.page = await corvid.electron.firstWindow({ timeout: 60_000 });
   }
@@ -107,7 +124,10 @@ export function desktopOn(place, command) {
     },
     async quit() {
       if (running?.exitCode !== null || running.signalCode !== null) return;
-      await (command ? Promise.all([once(running, "exit"), running.kill()]) : corvid.electron.close());
+      const exited = once(running, "exit");
+      if (command) running.kill();
+      else await corvid.electron.evaluate(({ app }) => void setImmediate(() => app.quit()));
+      await exited;
     },
     /** Quits, or with `kill` is killed outright, and starts again with no folder named. */
     async restart({ kill = false } = {}) {

@@ -30,7 +30,7 @@ export class Survey {
 
   constructor(
     private readonly app: App,
-    readonly folder: string,
+    private readonly folder: string,
   ) {
     this.#tree = new Tree(folder);
   }
