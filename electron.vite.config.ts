@@ -91,12 +91,11 @@ export default defineConfig({
   main: {
     plugins: [lightHeaders(), storeWithoutValidator()],
     build: {
+      // The Node inside Electron 41, which is the fallback download.
       target: "node24",
       externalizeDeps: { exclude: bundled },
       rolldownOptions: {
         input: { desktop: "src-main/hosts/desktop/main.ts", cli: "src-main/hosts/cli/main.ts" },
-        // The Node that runs the build may be too old to know node:sqlite as built in.
-        external: [/^node:/],
       },
     },
   },

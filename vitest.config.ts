@@ -19,7 +19,7 @@ function modulePath(): Plugin {
         plugins: [modulePath()],
         build: {
           ssr: id.slice(0, -suffix.length),
-          target: "node24",
+          target: "node26",
           outDir,
           emptyOutDir: false,
           rolldownOptions: { output: { entryFileNames: "entry.js" } },
@@ -37,7 +37,6 @@ export default defineConfig({
     maxWorkers: "100%",
     include: ["test/**/*.test.{ts,tsx}"],
     exclude: ["test/e2e/**", "test/package/**"],
-    execArgv: ["--disable-warning=ExperimentalWarning"],
     // A cached `?modulePath` import would skip the build above, and run a stale worker or none.
     fsModuleCache: false,
     // Generous, so that a loaded machine fails no test: these only catch hangs.

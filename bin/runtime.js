@@ -2,8 +2,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
-/** Corvid needs Node 24, for node:sqlite and disposable stacks. */
-export const hostIsNewEnough = Number.parseInt(process.versions.node, 10) >= 24;
+/** Ends the process with a clear message on too old a Node. The packaged app brings its own, inside Electron. */
+export function requireNode() {
+  if (process.versions.electron || Number.parseInt(process.versions.node, 10) >= 26) return;
+  console.error(`Corvid needs Node 26 or later, and this is Node ${process.versions.node}.`);
+  process.exit(1);
+}
 
 export const electronFlags = [
   // Chromium's own sandbox refuses to start as root.
@@ -26,10 +30,4 @@ function binaryIn(folder) {
   const pointer = join(folder, "path.txt");
   const binary = existsSync(pointer) && join(folder, "dist", readFileSync(pointer, "utf8").trim());
   return binary && existsSync(binary) ? binary : undefined;
-}
-
-/** How to start a Node 24: this one if it is new enough, else the one inside Electron. */
-export async function modernNode() {
-  if (hostIsNewEnough) return { command: process.execPath, env: process.env };
-  return { command: await electronPath(), env: { ...process.env, ELECTRON_RUN_AS_NODE: "1" } };
 }

@@ -1,8 +1,10 @@
 // Installs the npm packages, unless they are already as the lock file says.
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
+import { requireNode } from "../bin/runtime.js";
 import { installed, npm, readJson, root } from "./run.js";
 
+requireNode();
 const { packages } = readJson(join(root, "package-lock.json"));
 
 function isCurrent([path, { version, optional }]) {

@@ -1,7 +1,6 @@
 // Runs 2,000 turns with subagents through one process, and prints what it holds as it goes: `npm run soak [-- TURNS]`. Linux only.
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { modernNode } from "../../bin/runtime.js";
 import { byTask, delegate, finish } from "../subagents/support.ts";
 import { call } from "../support/model.ts";
 import { makePlace } from "../support/place.ts";
@@ -31,7 +30,7 @@ const reportHeap = `process.on("SIGUSR2", () => {
   console.error(process.memoryUsage().heapUsed, code.code_and_metadata_size + code.bytecode_and_metadata_size);
 })`;
 const nodeFlags = ["--expose-gc", `--import=data:text/javascript,${encodeURIComponent(reportHeap)}`];
-const rpc = startRpc(place, [], { node: (await modernNode()).command, nodeFlags, keepFrames: false });
+const rpc = startRpc(place, [], { nodeFlags, keepFrames: false });
 const started = performance.now();
 const rows = [];
 let sessionId;

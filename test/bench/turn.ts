@@ -2,18 +2,16 @@ import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { promisify } from "node:util";
-import { modernNode } from "../../bin/runtime.js";
 import { median } from "./figures.ts";
 
 const run = promisify(execFile);
-const node = await modernNode();
 
 /** Runs one turn of the built command. Gives the time before each request, and the process's peak memory in MiB. */
 export async function turn(place, calls, ...flags) {
   const args = [resolve("bin/corvid.js"), "-p", "Go", ...flags];
   const arrivals = [performance.now()];
   let peak;
-  const running = run(node.command, args, { cwd: place.repo, env: { ...place.env, ELECTRON_RUN_AS_NODE: "1" } });
+  const running = run(process.execPath, args, { cwd: place.repo, env: place.env });
   place.model.respond = ({ step, last }) => {
     arrivals.push(performance.now());
     if (/^Denied|Exit code|cannot guard|No matches|not found/.test(last)) return { status: 400, error: last };

@@ -1,4 +1,4 @@
-// These start the command as a shell does, on the machine's own Node. If that is older than 24, it starts Electron's.
+// These start the command as a shell does.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
@@ -17,11 +17,18 @@ function start(place, ...args) {
 
 test("it prints no warning, and keeps Electron's variables from the user's commands", async () => {
   const place = await startPlace();
-  place.model.script(call("bash", { command: "echo [$ELECTRON_RUN_AS_NODE$NODE_CHANNEL_FD]" }), ({ last }) =>
-    last.trim(),
-  );
+  place.model.script(call("bash", { command: "echo [$ELECTRON_RUN_AS_NODE]" }), ({ last }) => last.trim());
+  place.env.ELECTRON_RUN_AS_NODE = "1";
   const outcome = await start(place, "-p", "Go", "--approval-mode", "yolo").ended;
   expect(outcome).toEqual({ code: 0, stdout: "[]\n", stderr: "" });
+});
+
+test("it names the Node that it needs", async () => {
+  const place = await startPlace();
+  const posing = `Object.defineProperty(process.versions, "node", { value: "24.1.0" })`;
+  place.env.NODE_OPTIONS = `--import=data:text/javascript,${encodeURIComponent(posing)}`;
+  const stderr = "Corvid needs Node 26 or later, and this is Node 24.1.0.\n";
+  expect(await start(place, "--version").ended).toEqual({ code: 1, stdout: "", stderr });
 });
 
 test.each([

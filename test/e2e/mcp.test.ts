@@ -28,7 +28,7 @@ test("servers are added, inspected, signed in to, switched and removed in Settin
   await page.getByRole("button", { name: "Add server" }).click();
   await dialog.getByLabel("Name", { exact: true }).fill("everything");
   await dialog.getByLabel("Command line").fill(`"${everything.command}" '${everything.args[0]}'`);
-  await dialog.getByLabel("Environment").fill("ELECTRON_RUN_AS_NODE");
+  await dialog.getByLabel("Environment").fill("LOG_LEVEL");
   await add.click();
   await expect(dialog.getByRole("alert")).toHaveText("Write line 1 as NAME=value.");
   await corvid.screenshot("mcp-add");
@@ -36,7 +36,7 @@ test("servers are added, inspected, signed in to, switched and removed in Settin
   await dialog.getByRole("radio", { name: "URL" }).click();
   await expect(dialog.getByRole("alert")).toBeHidden();
   await dialog.getByRole("radio", { name: "Command" }).click();
-  await dialog.getByLabel("Environment").fill("ELECTRON_RUN_AS_NODE=1");
+  await dialog.getByLabel("Environment").fill("LOG_LEVEL=info");
   await add.click();
   await expect(card("everything")).toContainText("Connected");
 

@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { modernNode } from "../../bin/runtime.js";
 import { expect, test } from "../support/desktop.ts";
 import { call, gate, never } from "../support/model.ts";
 import { button, chat, sessionLink } from "../support/window.ts";
@@ -19,10 +18,8 @@ test("sessions that the command and an editor run appear live in the window", as
     };
   });
   const children = new Set();
-  const node = (await modernNode()).command;
   function run(...args) {
-    const env = { ...corvid.env, ELECTRON_RUN_AS_NODE: "1" };
-    const child = spawn(node, [resolve("bin/corvid.js"), ...args], { cwd: corvid.repo, env });
+    const child = spawn(process.execPath, [resolve("bin/corvid.js"), ...args], { cwd: corvid.repo, env: corvid.env });
     children.add(child);
     return child;
   }

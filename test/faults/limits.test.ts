@@ -9,7 +9,7 @@ import { call } from "../support/model.ts";
 /** Runs Corvid with 96 MiB of heap and 10 s of processor time, which a busy machine does not use up. */
 function capped(place, args, stdin = "/dev/null") {
   const command = [process.execPath, "--max-old-space-size=96", resolve("bin/corvid.js"), ...args];
-  const options = { cwd: place.repo, env: { ...place.env, ELECTRON_RUN_AS_NODE: "1" } };
+  const options = { cwd: place.repo, env: place.env };
   return promisify(execFile)("bash", ["-c", `ulimit -t 10; exec "$@" <${stdin}`, "-", ...command], options);
 }
 

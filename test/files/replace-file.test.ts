@@ -12,7 +12,7 @@ test.skipIf(process.platform !== "linux").for(["replaceFile", "replaceFileSync"]
       .catch((error) => console.log(error.code))`;
     const smallDisk = ["--dev-bind", "/", "/", "--size", "65536", "--tmpfs", repo, "--chdir", repo];
     const script = ["sh", "-c", 'echo old > a; "$0" -e "$1"; ls -A; cat a', process.execPath, replace];
-    const options = { env: { ...env, ELECTRON_RUN_AS_NODE: "1" }, encoding: "utf8" };
+    const options = { env, encoding: "utf8" };
     expect(execFileSync("bwrap", [...smallDisk, ...script], options)).toBe("ENOSPC\na\nold\n");
   },
 );

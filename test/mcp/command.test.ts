@@ -3,12 +3,11 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { runCommand, startPlace } from "../support/core.ts";
 import { call, never } from "../support/model.ts";
-import { asNode } from "./support/entries.ts";
 import { isRunning, watched } from "./support/servers.ts";
 
 test("the manual's own server is found by `corvid -p`, and a rule allows its calls", async () => {
   const [, source] = /```js\n(.*?)```/s.exec(readFileSync("docs/mcp.md", "utf8"));
-  const notes = { command: process.execPath, args: ["notes-server.mjs"], env: asNode };
+  const notes = { command: process.execPath, args: ["notes-server.mjs"] };
   const place = await startPlace({
     files: { "notes-server.mjs": source, ".omp/mcp.json": JSON.stringify({ mcpServers: { notes } }) },
     config: { "permissions.allow": ["tool(mcp__notes_*)"] },

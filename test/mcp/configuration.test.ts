@@ -6,7 +6,7 @@ import { discoverServers } from "#main/mcp/sources";
 import { switchServer } from "#main/mcp/user-file";
 import { startCorvid, startPlace } from "../support/core.ts";
 import { writeFiles } from "../support/place.ts";
-import { asNode, odd } from "./support/entries.ts";
+import { odd } from "./support/entries.ts";
 import { startWith, watched, withMcp } from "./support/servers.ts";
 
 const json = (value) => JSON.stringify(value, null, 2);
@@ -150,7 +150,7 @@ test("a broken entry spoils only itself", async () => {
 });
 
 test("variables are filled in by each file's own rules, and a model's key is passed only on request", async () => {
-  const server = (env, more?) => ({ ...odd({ tools: ["environment"] }), env: { ...asNode, ...env }, ...more });
+  const server = (env, more?) => ({ ...odd({ tools: ["environment"] }), env, ...more });
   const { command, args } = server({});
   const homeFiles = {
     ".gemini/settings.json": json({ mcpServers: { gemini: server({ A: "$SET", B: "SET", C: "!echo no" }) } }),
@@ -159,7 +159,7 @@ test("variables are filled in by each file's own rules, and a model's key is pas
         opencode: {
           type: "local",
           command: [command, ...args],
-          environment: { ...asNode, A: "{env:SET}", B: "{file:token}", C: "$SET" },
+          environment: { A: "{env:SET}", B: "{file:token}", C: "$SET" },
         },
       },
     }),
@@ -258,7 +258,7 @@ test("a server's command is found on a PATH that only the login profile sets", a
     homeFiles: {
       ".bash_profile": 'PATH="$HOME/bin:$PATH"\n',
       "bin/launcher": `#!/bin/sh\nexec "${command}" "$@"\n`,
-      ".omp/mcp.json": json({ mcpServers: { s: { command: "launcher", args, env: asNode } } }),
+      ".omp/mcp.json": json({ mcpServers: { s: { command: "launcher", args } } }),
     },
   });
   chmodSync(join(place.home, "bin/launcher"), 0o755);

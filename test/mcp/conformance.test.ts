@@ -7,7 +7,6 @@ import { json } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { call } from "../support/model.ts";
-import { asNode } from "./support/entries.ts";
 import { startWith } from "./support/servers.ts";
 
 /** What a user would put in mcp.json, given the credentials that a scenario hands out. */
@@ -71,7 +70,7 @@ test(
       pathToFileURL("test/mcp/support/as-script.js").href,
       resolve("node_modules/@modelcontextprotocol/conformance/dist/index.js"),
     ];
-    const env = { ...corvid.env, ...asNode, RELAY: `http://127.0.0.1:${relay.address().port}` };
+    const env = { ...corvid.env, RELAY: `http://127.0.0.1:${relay.address().port}` };
     const results = join(corvid.root, "results");
     const args = [
       ...suite,

@@ -85,7 +85,7 @@ export async function startCorvid({ place, kind = "rpc", flags = {}, features, s
 /** Runs the built `corvid` command in a place's repo. The result is a promise with the `child` on it. */
 export function runCommand(place, args, { input = "", cwd = place.repo } = {}) {
   const ended = Promise.withResolvers();
-  const options = { cwd, env: { ...place.env, ELECTRON_RUN_AS_NODE: "1" }, maxBuffer: 2 ** 28 };
+  const options = { cwd, env: place.env, maxBuffer: 2 ** 28 };
   const child = execFile(process.execPath, [resolve("bin/corvid.js"), ...args], options, (error, stdout, stderr) =>
     ended.resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
   );

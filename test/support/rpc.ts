@@ -4,10 +4,10 @@ import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 /** The built command in RPC mode, in a place's repo. A long run should not `keepFrames`. */
-export function startRpc(place, flags = [], { node = process.execPath, nodeFlags = [], keepFrames = true } = {}) {
-  const child = spawn(node, [...nodeFlags, resolve("bin/corvid.js"), "--mode", "rpc", ...flags], {
+export function startRpc(place, flags = [], { nodeFlags = [], keepFrames = true } = {}) {
+  const child = spawn(process.execPath, [...nodeFlags, resolve("bin/corvid.js"), "--mode", "rpc", ...flags], {
     cwd: place.repo,
-    env: { ...place.env, ELECTRON_RUN_AS_NODE: "1" },
+    env: place.env,
   });
   const [sent, frames, waiting] = [[], [], new Map()];
   createInterface({ input: child.stdout }).on("line", (line) => {

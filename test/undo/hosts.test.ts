@@ -1,6 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
 import { startEditor } from "../hosts/acp/editor.ts";
-import { asNode } from "../mcp/support/entries.ts";
 import { startPlace } from "../support/core.ts";
 import { call } from "../support/model.ts";
 import { startRpc } from "../support/rpc.ts";
@@ -42,7 +41,6 @@ test("what an MCP tool changed is labelled and undone", async () => {
   const server = {
     command: process.execPath,
     args: [import.meta.dirname + "/scribe-server.js"],
-    env: asNode,
     cwd: ".",
   };
   const homeFiles = { ".omp/mcp.json": JSON.stringify({ mcpServers: { scribe: server } }) };

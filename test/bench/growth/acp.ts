@@ -4,14 +4,13 @@ import { once } from "node:events";
 import { resolve } from "node:path";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import { modernNode } from "../../../bin/runtime.js";
 import { given } from "../../mcp/support/entries.ts";
 import { timed } from "../figures.ts";
 
 /** `corvid acp`, with the SDK's client as an editor that leaves files and commands to it. See work.ts for what a driver offers. */
 export async function openAcp(place, servers = {}) {
-  const child = spawn((await modernNode()).command, [resolve("bin/corvid.js"), "acp"], {
-    env: { ...place.env, ELECTRON_RUN_AS_NODE: "1" },
+  const child = spawn(process.execPath, [resolve("bin/corvid.js"), "acp"], {
+    env: place.env,
     stdio: ["pipe", "pipe", "inherit"],
   });
   let [heard, sessionId] = ["", undefined];

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { modernNode } from "../../../bin/runtime.js";
 import { startRpc } from "../../support/rpc.ts";
 import { timed } from "../figures.ts";
 
@@ -11,7 +10,7 @@ export const timeIndexing = (call) =>
 
 /** The command in RPC mode. See work.ts for what a driver offers. */
 export async function openCommand(place) {
-  const rpc = startRpc(place, [], { node: (await modernNode()).command });
+  const rpc = startRpc(place);
   const folder = place.repo;
   let sessionId;
 

@@ -1,8 +1,7 @@
 // Times local search at 10,000 and 100,000 memories.
-import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { modernNode } from "../../../bin/runtime.js";
+import { DatabaseSync } from "node:sqlite";
 import { makePlace } from "../../support/place.ts";
 import { median, percentile, printTable } from "../figures.ts";
 import { projectIn } from "./command.ts";
@@ -21,14 +20,13 @@ function word() {
 const sentence = (length) => Array.from({ length }, word).join(" ");
 
 /** Embedding them all would take half an hour, and a search costs the same whatever the vectors hold. */
-async function copyEmbeddings(database) {
+function copyEmbeddings(database) {
   const sql = `
     INSERT INTO embeddings (n, vector) SELECT u.n, vector FROM unembedded u JOIN embeddings e ON e.n = u.n % ${embedded} + 1;
     INSERT INTO word_embeddings SELECT u.n, signs FROM unembedded u JOIN word_embeddings e ON e.n = u.n % ${embedded} + 1;
     DELETE FROM unembedded`;
-  const { command, env } = await modernNode();
-  const script = "new (require('node:sqlite').DatabaseSync)(process.argv[1]).exec(process.argv[2])";
-  execFileSync(command, ["--no-warnings", "-e", script, database, sql], { env });
+  using db = new DatabaseSync(database);
+  db.exec(sql);
 }
 
 const place = await makePlace({ config: { "memory.backend": "local" } });
@@ -44,7 +42,7 @@ try {
     await project.import(memories.slice(0, embedded));
     const importMs = await project.import(memories.slice(embedded), wordsAlone);
     const root = join(place.home, ".omp/corvid/memories");
-    await copyEmbeddings(
+    copyEmbeddings(
       join(
         root,
         readdirSync(root).find((name) => name.startsWith(`size${size}-`)),

@@ -27,15 +27,3 @@ export function installPeers(names) {
     writeFileSync(stamp, wanted);
   }
 }
-
-/** A plain Node 24 for pi and Corvid alike. Electron's would do, but starts later and holds more memory. */
-export function installNode() {
-  if (process.versions.node.startsWith("24.")) return process.execPath;
-  const prefix = join(peersFolder, "node");
-  const node = join(prefix, "bin", "node");
-  if (!existsSync(node)) {
-    console.error(`This Node is not version 24. Installing one in ${prefix} with micromamba…`);
-    execFileSync("micromamba", ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", "nodejs=24"]);
-  }
-  return node;
-}

@@ -1,12 +1,12 @@
 // Runs Corvid and its peers in turn against one scripted model. See docs/development.md.
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg, networkInterfaces, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { printTable, spread, verdict } from "../figures";
 import { agents } from "./agents";
-import { installNode, installPeers } from "./install";
+import { installPeers } from "./install";
 import { startModel } from "./model";
 import { createRepo, fileCount } from "./repo";
 import { runAgent, runRipgrep } from "./run";
@@ -53,7 +53,6 @@ function chosen(option, table) {
 /** Installs while there is a network, then runs this script again where there is only loopback. */
 function installAndConfine() {
   installPeers(names);
-  installNode();
   const unshare = process.getuid() === 0 ? ["--net"] : ["--net", "--map-root-user"];
   const again = [process.execPath, resolve("node_modules/.bin/jiti"), ...process.argv.slice(1), "--confined"];
   const { status, error } = spawnSync(
@@ -81,7 +80,7 @@ async function measure() {
 
 /** Gives the figures of every run, by kind of work and agent. */
 async function runAll(scratch, model) {
-  const node = installNode();
+  const node = process.execPath;
   const nodeFlags = values.profile ? ["--cpu-prof", `--cpu-prof-dir=${resolve(values.profile)}`] : [];
   const [full, empty] = [join(scratch, "repo"), join(scratch, "empty")];
   createRepo(full, fileCount);
@@ -126,7 +125,7 @@ function report(results) {
       return [label, ...cells, peer ? `${factor}x ${peer}` : "", ratio];
     });
   printTable(["Work", ...columns, "Target", "Corvid"], table);
-  const node = execFileSync(installNode(), ["--version"], { encoding: "utf8" }).trim();
+  const node = process.version;
   const machine = `${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[1].toFixed(1)}, Node ${node}`;
   console.log(`\nMedian (range) of ${values.runs} runs, interleaved. ${machine}.`);
 }

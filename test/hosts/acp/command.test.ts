@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { asNode } from "../../mcp/support/entries.ts";
 import { startPlace } from "../../support/core.ts";
 import { call } from "../../support/model.ts";
 import { invalidFrames } from "./frames.ts";
@@ -38,7 +37,7 @@ test("acpx drives an edit session through `corvid acp`, and an extension's print
   ];
   const { stdout, stderr } = await promisify(execFile)(process.execPath, [...node, ...acpx], {
     cwd: place.repo,
-    env: { ...place.env, ...asNode },
+    env: place.env,
   });
 
   expect(place.read("sum.js")).toBe("a + b\n");

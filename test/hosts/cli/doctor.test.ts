@@ -13,7 +13,6 @@ test("doctor passes a sound set-up", async () => {
   const files = {
     command: process.execPath,
     args: [resolve("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"), "."],
-    env: { ELECTRON_RUN_AS_NODE: "1" },
   };
   const place = await startPlace({ homeFiles: servers({ files }), config: { "memory.backend": "local" } });
   place.model.respond = ({ tools }) => ({ calls: [{ name: tools[0], input: {} }] });

@@ -1,9 +1,6 @@
 import { resolve } from "node:path";
 
-/** The tests may be running on Electron's Node. */
-export const asNode = { ELECTRON_RUN_AS_NODE: "1" };
-
-const script = (path, ...args) => ({ command: process.execPath, args: [resolve(path), ...args], env: asNode });
+const script = (path, ...args) => ({ command: process.execPath, args: [resolve(path), ...args] });
 
 export const everything = script("node_modules/@modelcontextprotocol/server-everything/dist/index.js");
 export const filesystem = script("node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
@@ -17,6 +14,6 @@ export function odd({ tools = [], ...options } = {}) {
 }
 
 /** An entry of mcp.json as an editor sends it. */
-export function given(name, { command, args, env }) {
+export function given(name, { command, args, env = {} }) {
   return { name, command, args, env: Object.entries(env).map(([key, value]) => ({ name: key, value })) };
 }

@@ -10,7 +10,7 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { expect, onTestFinished } from "vitest";
 import { startCorvid } from "../../support/core.ts";
 import { call } from "../../support/model.ts";
-import { asNode, everything, odd } from "./entries.ts";
+import { everything, odd } from "./entries.ts";
 
 /** Corvid with `servers` in the user's mcp.json, asking for no approval unless `flags` says otherwise. */
 export async function startWith(servers, { homeFiles, ...options } = {}) {
@@ -63,7 +63,7 @@ export function watched(options) {
 export async function serveEverything(transport, port?) {
   port ??= await freePort();
   const child = spawn(process.execPath, [...everything.args, transport], {
-    env: { ...asNode, PORT: String(port) },
+    env: { PORT: String(port) },
     stdio: ["ignore", "ignore", "pipe"],
   });
   const exited = once(child, "exit");

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -9,9 +9,11 @@ import lockfile from "proper-lockfile";
 const run = promisify(execFile);
 
 const hindsightVersion = "1.2.0";
+// Hindsight needs onnxruntime, which has no build for Python 3.15.
+const pythonVersion = readFileSync(".python-version", "utf8").trim();
 
 // Not under the home folder: Postgres refuses to run as root, and no other user can enter root's.
-const cache = join(process.env.CORVID_TEST_CACHE ?? tmpdir(), `corvid-hindsight-${hindsightVersion}`);
+const cache = join(process.env.CORVID_TEST_CACHE ?? tmpdir(), `corvid-hindsight-${hindsightVersion}-${pythonVersion}`);
 const prefix = join(cache, "env");
 const installed = join(cache, "installed");
 
@@ -30,7 +32,7 @@ export async function installHindsight(): Promise<string> {
 async function install(): Promise<void> {
   console.log(`Installing Hindsight ${hindsightVersion} into ${cache}. This happens once.`);
   await rm(prefix, { recursive: true, force: true });
-  const programs = ["python=3.12", "pip", "postgresql", "pgvector"];
+  const programs = [`python=${pythonVersion}`, "pip", "postgresql", "pgvector"];
   await run("micromamba", ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", ...programs]);
   const server = `hindsight-api-slim[local-onnx]==${hindsightVersion}`;
   await run(join(prefix, "bin/python"), ["-m", "pip", "install", "--quiet", "--no-compile", server]);
