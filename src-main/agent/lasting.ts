@@ -8,9 +8,5 @@ import type { Session } from "./session";
  */
 export function lasting<State>(create: (root: Session) => State): (session: Session) => State {
   const statesOf = owned((_app: App) => new Map<string, State>());
-  return ({ app, root }) => {
-    const states = statesOf(app);
-    if (!states.has(root.id)) states.set(root.id, create(root));
-    return states.get(root.id) as State;
-  };
+  return ({ app, root }) => statesOf(app).getOrInsertComputed(root.id, () => create(root));
 }

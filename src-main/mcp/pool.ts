@@ -35,9 +35,7 @@ export class ServerPool {
 
   toolsOf(server: McpServer): Tool[] {
     const names = this.servers.map(({ name }) => name);
-    const tools = this.#toolsByOffer.get(server.offer) ?? toolsOfServer(server, names);
-    this.#toolsByOffer.set(server.offer, tools);
-    return tools;
+    return this.#toolsByOffer.getOrInsertComputed(server.offer, () => toolsOfServer(server, names));
   }
 
   find(name: string): McpServer {

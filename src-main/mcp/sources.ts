@@ -44,9 +44,9 @@ export async function discoverServers(
       );
     }
     const listing = lastGood.get(file.path);
-    for (const server of listing?.servers ?? []) servers.set(server.name, servers.get(server.name) ?? server);
+    for (const server of listing?.servers ?? []) servers.getOrInsert(server.name, server);
     for (const [name, enabled] of (file.level === "user" && listing?.switches) || [])
-      switches.set(name, switches.get(name) ?? enabled);
+      switches.getOrInsert(name, enabled);
   }
   const isOn = ({ name, enabled }: DeclaredServer) => !switchesAreLost && (switches.get(name) ?? enabled);
   return { servers: [...servers.values()].map((server) => ({ ...server, enabled: isOn(server) })), problems };

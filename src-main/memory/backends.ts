@@ -66,9 +66,7 @@ export class Backends {
   #driver(kind: BackendKind): Promise<Driver> {
     const load = drivers[`./${kind}/driver.ts`];
     if (!load) throw new Error(`This version of Corvid has no ${kind} memory backend.`);
-    const driver = this.#started.get(kind) ?? load().then((start) => start(this.app, this.scope));
-    this.#started.set(kind, driver);
-    return driver;
+    return this.#started.getOrInsertComputed(kind, () => load().then((start) => start(this.app, this.scope)));
   }
 }
 

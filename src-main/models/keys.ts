@@ -64,7 +64,5 @@ function commandOutput(app: App, command: string): Promise<string> {
       throw new Error("A key command in models.yml failed or took over 10 seconds. Run it in a terminal to see why.");
     }
   };
-  const output = outputs.get(command) ?? run();
-  outputs.set(command, output);
-  return output;
+  return outputs.getOrInsertComputed(command, run);
 }

@@ -74,7 +74,7 @@ function objectAtRoot(schema: JsonSchema): JsonSchema {
 
   const forms = new Map<string, Map<string, unknown>>();
   for (const [name, form] of [...parts, ...alternatives].flatMap((part) => entriesOf(part.properties))) {
-    forms.set(name, (forms.get(name) ?? new Map<string, unknown>()).set(JSON.stringify(form), form));
+    forms.getOrInsert(name, new Map()).set(JSON.stringify(form), form);
   }
   const properties = Object.fromEntries(
     [...forms].map(([name, all]) => [name, all.size === 1 ? [...all.values()][0] : { anyOf: [...all.values()] }]),

@@ -73,9 +73,7 @@ export class SqliteFile {
   }
 
   #prepare(sql: string): StatementSync {
-    const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
-    this.#statements.set(sql, statement);
-    return statement;
+    return this.#statements.getOrInsertComputed(sql, () => this.#sqlite.prepare(sql));
   }
 
   #explained<Result>(work: () => Result): Result {

@@ -33,8 +33,7 @@ const api = {
 
   /** What is wrong with `value`, a line each. Throws if the schema itself is not valid. */
   async mismatches(schema: string, value: unknown) {
-    if (!compiled.has(schema)) compiled.set(schema, compile(schema));
-    const validate = await compiled.get(schema)!;
+    const validate = await compiled.getOrInsertComputed(schema, compile);
     validate(value);
     return (validate.errors ?? []).slice(0, 20).map(({ instancePath, message, params }) => {
       const detail: unknown = params.additionalProperty ?? params.allowedValues;

@@ -15,7 +15,7 @@ const mostFound = 80;
 export async function toolsOf(session: Session): Promise<{ active: Tool[]; searchable: Tool[] }> {
   const offered = new Map<string, Tool>();
   for (const tool of session.app.features.flatMap((feature) => feature.tools?.(session) ?? [])) {
-    if (!offered.has(tool.name)) offered.set(tool.name, tool);
+    offered.getOrInsert(tool.name, tool);
   }
   const search = offered.get(searchToolName);
   const allowed = [...offered.values()].filter((tool) => tool !== search && isAllowed(tool, session));

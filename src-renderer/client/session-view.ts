@@ -53,8 +53,7 @@ onEvents((events) => {
 });
 
 function subscribe(sessionId: string): () => void {
-  const subscription = subscriptions.get(sessionId) ?? { users: 0 };
-  subscriptions.set(sessionId, subscription);
+  const subscription = subscriptions.getOrInsert(sessionId, { users: 0 });
   if (subscription.users++ === 0) void reloadView(sessionId);
   return () => {
     if (--subscription.users > 0) return;

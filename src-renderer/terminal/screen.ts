@@ -79,9 +79,7 @@ function followLink(event: MouseEvent, url: string): void {
 const screens = new Map<string, Screen>();
 
 export function screenOf(terminalId: string): Screen {
-  const screen = screens.get(terminalId) ?? new Screen(terminalId);
-  screens.set(terminalId, screen);
-  return screen;
+  return screens.getOrInsertComputed(terminalId, () => new Screen(terminalId));
 }
 
 window.corvid.listenToDesktop((event) => {

@@ -88,8 +88,7 @@ export class SearchIndex {
       const place = this.memories.length;
       const previous = this.#lastOfDocument.get(row.document);
       const before = previous === undefined ? undefined : this.memories[previous];
-      const subject = subjects.get(row.subject) ?? keywordsOf(row.subject);
-      subjects.set(row.subject, subject);
+      const subject = subjects.getOrInsertComputed(row.subject, () => keywordsOf(row.subject));
       const first = before?.first ?? place;
       this.memories.push({
         n: row.n,

@@ -6,9 +6,7 @@ import { type Consolidation, ProjectMemory } from "./project-memory";
 const projects = new Map<string, ProjectMemory>();
 
 function open(dir: string): ProjectMemory {
-  const project = projects.get(dir) ?? new ProjectMemory(dir);
-  projects.set(dir, project);
-  return project;
+  return projects.getOrInsertComputed(dir, () => new ProjectMemory(dir));
 }
 
 /** With the user's edits to the Markdown files taken in. */

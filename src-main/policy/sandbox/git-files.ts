@@ -91,9 +91,7 @@ export class GitFiles {
   }
 
   #entriesOf(config: string): Promise<Entry[] | undefined> {
-    const entries = this.known.get(config) ?? configEntries(this.app, config);
-    this.known.set(config, entries);
-    return entries;
+    return this.known.getOrInsertComputed(config, () => configEntries(this.app, config));
   }
 }
 

@@ -97,11 +97,7 @@ export async function openSandbox(
       () => true,
       () => !refusedHosts.add(new URL(url).host),
     );
-  network.gates.set(id, (url) => {
-    const answer = answers.get(url) ?? decide(url);
-    answers.set(url, answer);
-    return answer;
-  });
+  network.gates.set(id, (url) => answers.getOrInsertComputed(url, decide));
 
   return {
     script: scriptFor(profile, env, variables),

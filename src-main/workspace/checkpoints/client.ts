@@ -45,7 +45,5 @@ const reposOf = owned((_session: Session) => new Map<string, Promise<Repo>>());
 
 /** Git is asked once for each session tree and folder. */
 export function repoOf(app: App, { root, cwd }: Session): Promise<Repo> {
-  const repo = reposOf(root).get(cwd) ?? describeRepo(app, cwd);
-  reposOf(root).set(cwd, repo);
-  return repo;
+  return reposOf(root).getOrInsertComputed(cwd, () => describeRepo(app, cwd));
 }

@@ -74,11 +74,9 @@ function readLayer(folder: string, file: string): Layer[] {
 /** Gives the rules inside any folder of a repo, as they are now, reading each .gitignore once. */
 export function rulesFinder(repo: Repo): (folder: string) => IgnoreRules {
   const found = new Map([[repo.top, IgnoreRules.atTop(repo)]]);
-  return function rulesIn(folder): IgnoreRules {
-    const rules = found.get(folder) ?? rulesIn(dirname(folder)).inside(folder);
-    found.set(folder, rules);
-    return rules;
-  };
+  const rulesIn = (folder: string): IgnoreRules =>
+    found.getOrInsertComputed(folder, () => rulesIn(dirname(folder)).inside(folder));
+  return rulesIn;
 }
 
 /** Tells whether a path below `folder` is now ignored, by a pattern for itself or for a folder between the two. */

@@ -177,9 +177,7 @@ export class Recorder {
   }
 
   #snapshot(id: number): Snapshot {
-    const snapshot = this.#snapshots.get(id) ?? new Snapshot(this.store, id, this.places);
-    this.#snapshots.set(id, snapshot);
-    return snapshot;
+    return this.#snapshots.getOrInsertComputed(id, () => new Snapshot(this.store, id, this.places));
   }
 
   #folderOf(snapshot: number | null): string | undefined {

@@ -115,8 +115,7 @@ export class Reader {
         }
         this.cache.set(file.real, entry);
         const text = await entry.text;
-        if (!entry.parsed.has(parse)) entry.parsed.set(parse, parse(text));
-        return await (entry.parsed.get(parse) as Value);
+        return await (entry.parsed.getOrInsertComputed(parse, () => parse(text)) as Value);
       } catch (error) {
         if (!isMissing(error)) this.problems.push(problemFrom(file.path, error));
         return undefined;

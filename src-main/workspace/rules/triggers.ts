@@ -56,8 +56,7 @@ function watchReply(turn: Turn): (delta: Delta) => Note | undefined {
 
   function see(delta: Delta): Note | undefined {
     const key = `${delta.type} ${delta.tool}`;
-    const tail = tails.get(key) ?? new Tail(delta.type === "toolInput");
-    tails.set(key, tail);
+    const tail = tails.getOrInsertComputed(key, () => new Tail(delta.type === "toolInput"));
     const text = tail.add(delta.text);
     const watching = [...armed].flatMap((rule) => {
       const path = tail.path && pathForRule(rule, session, tail.path);

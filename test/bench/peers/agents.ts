@@ -1,7 +1,7 @@
 // How each agent is configured, started and asked for the same work. All but update checks and telemetry is default.
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { peersFolder } from "./install";
+import { peersFolder } from "./install.ts";
 
 const call = (name, args) => ({ name, args });
 const bin = (peer, name) => join(peersFolder, peer, "node_modules", ".bin", name);

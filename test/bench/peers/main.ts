@@ -4,13 +4,13 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, loadavg, networkInterfaces, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { printTable, spread, verdict } from "../figures";
-import { agents } from "./agents";
-import { installPeers } from "./install";
-import { startModel } from "./model";
-import { createRepo, fileCount } from "./repo";
-import { runAgent, runRipgrep } from "./run";
-import { work } from "./work";
+import { printTable, spread, verdict } from "../figures.ts";
+import { agents } from "./agents.ts";
+import { installPeers } from "./install.ts";
+import { startModel } from "./model.ts";
+import { createRepo, fileCount } from "./repo.ts";
+import { runAgent, runRipgrep } from "./run.ts";
+import { work } from "./work.ts";
 
 const rows = [
   { label: "Start to first model request, ms", kind: "start", figure: "start", target: [0.5, "pi"] },
@@ -54,7 +54,7 @@ function chosen(option, table) {
 function installAndConfine() {
   installPeers(names);
   const unshare = process.getuid() === 0 ? ["--net"] : ["--net", "--map-root-user"];
-  const again = [process.execPath, resolve("node_modules/.bin/jiti"), ...process.argv.slice(1), "--confined"];
+  const again = [process.execPath, ...process.argv.slice(1), "--confined"];
   const { status, error } = spawnSync(
     "unshare",
     [...unshare, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...again],

@@ -4,10 +4,10 @@ import { once } from "node:events";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
-import { median } from "../figures";
-import { textOf } from "./model";
-import { git } from "./repo";
-import { childMark, grepPatterns, work } from "./work";
+import { median } from "../figures.ts";
+import { textOf } from "./model.ts";
+import { git } from "./repo.ts";
+import { childMark, grepPatterns, work } from "./work.ts";
 
 const prompt = "Carry out the main benchmark job.";
 const deadlineMs = 300_000;

@@ -1,5 +1,5 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
-import { textOf } from "./model";
+import { textOf } from "./model.ts";
 
 const isInstructions = ({ role }) => role === "system" || role === "developer";
 

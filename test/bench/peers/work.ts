@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { median } from "../figures";
-import { encode, textOf } from "./model";
-import { functionName, linesPerFunction, longFile, rateLine } from "./repo";
-import { billedTokens, fixedPromptTokens } from "./tokens";
+import { median } from "../figures.ts";
+import { encode, textOf } from "./model.ts";
+import { functionName, linesPerFunction, longFile, rateLine } from "./repo.ts";
+import { billedTokens, fixedPromptTokens } from "./tokens.ts";
 
 const times = (count) => Array.from({ length: count }, (_, index) => index);
 const lastResult = ({ body }) => textOf(body.messages.findLast(({ role }) => role === "tool") ?? {});
