@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { isBusy } from "#shared/view";
 import { delegate, finish } from "../subagents/support.ts";
@@ -26,7 +26,7 @@ const actions = [
   "/redo",
 ];
 const some = (item) => fc.array(item, { minLength: 16, maxLength: 16 });
-const storms = fc.sample(
+const storms = await fc.sample(
   fc.record({
     moves: some(fc.tuple(fc.constantFrom(...actions), fc.nat(40))),
     script: some(fc.constantFrom(...replies)),

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { entriesFromOmp } from "#main/archive/omp-entries";
 import { readOmpFile } from "#main/archive/omp-file";
@@ -119,7 +119,7 @@ test("however a file is mangled, its log is valid and every call has its one res
     .tuple(fc.constantFrom(...lines), fc.dictionary(field, value, { maxKeys: 2 }))
     .map(([line, change]) => ({ ...line, ...change, message: line.message && { ...line.message, ...change } }));
 
-  const property = fc.asyncProperty(fc.array(mangled, { maxLength: 20, size: "max" }), async (body) => {
+  const property = fc.property(fc.array(mangled, { maxLength: 20, size: "max" }), async (body) => {
     const path = join(root, "fuzz.jsonl");
     writeFileSync(path, jsonLines([header, ...body]));
     const entries = (await entriesFromOmp(await readOmpFile(path), root)).map((entry) => logEntry.parse(entry));

@@ -1,6 +1,6 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { parseLines, toLine } from "#main/memory/transfer";
@@ -71,17 +71,20 @@ test("no address reads outside its own place, or fails with a programmer's error
     expect(answer).not.toContain("CANARY");
     answers.add(answer);
   };
-  await fc.assert(fc.asyncProperty(starts, soupOf(pieces, 3), check), { ...seeded, numRuns: 2000 });
+  await fc.assert(fc.property(starts, soupOf(pieces, 3), check), { ...seeded, numRuns: 2000 });
   expect([...answers]).toEqual(expect.arrayContaining(["Inside.", "Refused."]));
 });
 
-test("a remote's address never throws, and never keeps its password", () => {
+test("a remote's address never throws, and never keeps its password", async () => {
   const rest = soupOf(["host", ":", "/", ".git", "\\", "22", "%", "[", " ", "://"]);
   const check = (start, more) => void expect(normaliseOrigin(start + more) ?? "").not.toContain("hunter2");
-  fc.assert(fc.property(fc.constantFrom("", "git@", "https://me:hunter2@", "ssh://me:hunter2@"), rest, check), seeded);
+  await fc.assert(
+    fc.property(fc.constantFrom("", "git@", "https://me:hunter2@", "ssh://me:hunter2@"), rest, check),
+    seeded,
+  );
 });
 
-test("YAML is read as the library reads it, or refused with a reason", () => {
+test("YAML is read as the library reads it, or refused with a reason", async () => {
   const pieces = [
     "a",
     "b: ",
@@ -111,20 +114,20 @@ test("YAML is read as the library reads it, or refused with a reason", () => {
     }
     expect(data).toEqual(parse(text, { merge: true, logLevel: "error" }));
   };
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join("")),
       check,
     ),
     seeded,
   );
-  fc.assert(
+  await fc.assert(
     fc.property(written, (text) => void expect(parseYaml(text).data).toEqual(parse(text))),
     seeded,
   );
 });
 
-test("a memory import names its bad line, or gives distinct memories that an export keeps whole", () => {
+test("a memory import names its bad line, or gives distinct memories that an export keeps whole", async () => {
   const odd = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constantFrom("a", "2026-05-08", 1e20, -1, ""));
   const fields = { id: odd, content: fc.oneof(fc.lorem(), odd), timestamp: odd, document: odd };
   const line = fc.oneof(
@@ -143,6 +146,6 @@ test("a memory import names its bad line, or gives distinct memories that an exp
     expect(new Set(memories.map(({ id }) => id)).size).toBe(memories.length);
     expect(parseLines(memories.map(toLine).join("\n"))).toEqual(memories);
   };
-  fc.assert(fc.property(fc.array(line, { maxLength: 3 }), check), { ...seeded, numRuns: 3000 });
+  await fc.assert(fc.property(fc.array(line, { maxLength: 3 }), check), { ...seeded, numRuns: 3000 });
   expect(accepted).toBeGreaterThan(20);
 });

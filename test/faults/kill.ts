@@ -2,7 +2,7 @@ import { globSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { DatabaseSync } from "node:sqlite";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { isBusy } from "#shared/view";
 import { runCommand, startCorvid, startPlace } from "../support/core.ts";
@@ -21,7 +21,7 @@ export function killAtSeededMoments(name, seed, scenario) {
 
     const moment = fc.noBias(fc.tuple(fc.integer({ min: 1, max: whole.moments - 1 }), fc.nat(12)));
     let cutShort = 0;
-    for (const [count, delayMs] of fc.sample(moment, { seed, numRuns: killsPerScenario })) {
+    for (const [count, delayMs] of await fc.sample(moment, { seed, numRuns: killsPerScenario })) {
       const run = await runUntil(scenario, count, delayMs);
       cutShort += Number(await checkAfterwards(scenario, run));
     }

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { toolNames } from "#main/mcp/names";
 
@@ -29,13 +29,13 @@ test("a server never takes a name that could belong to one whose name extends it
   expect(namesOf("git_hub", ["search"], ["git"])).toEqual({ search: "mcp__git_hub_search" });
 });
 
-test("any servers and tools get valid, distinct names, in whatever order they come", () => {
+test("any servers and tools get valid, distinct names, in whatever order they come", async () => {
   const name = fc.oneof(
     fc.string({ unit: fc.constantFrom("a", "A", "b", "_", "-", "é"), minLength: 1, maxLength: 5 }),
     fc.string({ unit: "grapheme", minLength: 60 }),
   );
   const catalogue = fc.uniqueArray(fc.tuple(name, fc.uniqueArray(name)), { selector: ([server]) => server });
-  fc.assert(
+  await fc.assert(
     fc.property(catalogue, (servers) => {
       const all = servers.map(([server]) => server);
       const names = servers.flatMap(([server, tools]) => {

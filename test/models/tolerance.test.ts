@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { ThinkTags } from "#main/models/think-tags";
 import { portableSchema } from "#main/models/tool-schema";
@@ -141,7 +141,7 @@ test("a server's refusals teach its quirks, once", async () => {
   expect(JSON.stringify(messages)).not.toContain("image_url");
 });
 
-test("reasoning in think tags is told from text, wherever the stream is split", () => {
+test("reasoning in think tags is told from text, wherever the stream is split", async () => {
   const split = (text, cuts) => {
     const got = { text: "", reasoning: "" };
     const tags = new ThinkTags((type, piece) => (got[type] += piece));
@@ -157,7 +157,7 @@ test("reasoning in think tags is told from text, wherever the stream is split", 
     });
     expect(split(" <thin> air", cuts)).toEqual({ reasoning: "", text: " <thin> air" });
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("a schema with a root union, references and loose ends becomes one that every provider takes", () => {
@@ -184,7 +184,7 @@ test("a schema with a root union, references and loose ends becomes one that eve
   });
 });
 
-test("any schema at all comes out as an object with properties", () => {
+test("any schema at all comes out as an object with properties", async () => {
   const key = fc.constantFrom("type", "properties", "items", "anyOf", "allOf", "$ref", "$defs", "required", "a");
   const schema = fc.dictionary(
     key,
@@ -193,7 +193,7 @@ test("any schema at all comes out as an object with properties", () => {
   const property = fc.property(schema, (given) => {
     expect(portableSchema(given)).toMatchObject({ type: "object", properties: expect.any(Object) });
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test("a made-up tool name that providers would refuse is not sent back as it was", async () => {

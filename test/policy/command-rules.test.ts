@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { exactPattern, findDenial, partsNotAllowed } from "#main/policy/command-rules";
 import { parseCommand } from "#main/policy/shell";
@@ -56,8 +56,8 @@ const hidden = fc
   .tuple(fc.constantFrom(...spellings), fc.array(fc.constantFrom(...wrappers), { maxLength: 4 }))
   .map(([start, wraps]) => wraps.reduce((inner, wrap) => wrap(inner), start));
 
-test("a program that bash would run is found, however it is wrapped", () => {
-  fc.assert(
+test("a program that bash would run is found, however it is wrapped", async () => {
+  await fc.assert(
     fc.property(hidden, (command) => {
       expect(denial(command, "canary")).toBe(true);
       expect(partsNotAllowed(parseCommand(command), ["true *", "false", "echo *", "cat *", "f"])).not.toEqual([]);
@@ -72,8 +72,9 @@ const soup = fc
   })
   .map((pieces) => `echo ${pieces.join("")}`);
 
-test("what a rule for echo allows runs nothing else in real bash", () => {
-  const allowed = fc.sample(soup, { seed, numRuns: 6000 }).filter((command) => {
+test("what a rule for echo allows runs nothing else in real bash", async () => {
+  const commands = await fc.sample(soup, { seed, numRuns: 6000 });
+  const allowed = commands.filter((command) => {
     const parsed = parseCommand(command);
     return parsed.plain && !parsed.malformed && !parsed.dynamic && partsNotAllowed(parsed, ["echo *"]).length === 0;
   });
@@ -84,8 +85,8 @@ test("what a rule for echo allows runs nothing else in real bash", () => {
   expect(spawnSync("bash", ["-c", input], { encoding: "utf8" }).stdout).toBe("");
 });
 
-test("the rule offered for a part allows that part, and not one with more arguments", () => {
-  fc.assert(
+test("the rule offered for a part allows that part, and not one with more arguments", async () => {
+  await fc.assert(
     fc.property(soup, (command) => {
       const parsed = parseCommand(command);
       fc.pre(!parsed.malformed);

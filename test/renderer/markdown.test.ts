@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, split } from "../../src-renderer/markdown/sections.ts";
 import { splitAtCandidates, targetOfHref, targetOfWord } from "../../src-renderer/markdown/targets.ts";
@@ -15,7 +15,7 @@ const block = fc.oneof(
 );
 
 describe("sections", () => {
-  test("a streamed reply splits exactly as the whole does, and never reopens what is settled", () => {
+  test("a streamed reply splits exactly as the whole does, and never reopens what is settled", async () => {
     const property = fc.property(
       fc.array(block, { maxLength: 8 }),
       fc.integer({ min: 40, max: 900 }),
@@ -30,7 +30,7 @@ describe("sections", () => {
         expect(sectionsOf(streamed)).toEqual(sectionsOf(split(text)));
       },
     );
-    fc.assert(property, { seed: 7, numRuns: 40 });
+    await fc.assert(property, { seed: 7, numRuns: 40 });
   });
 
   test("a long code block stays one block, and a long table or list keeps every row", () => {

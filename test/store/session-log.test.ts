@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { newSessionInfo } from "#main/agent/session-info";
 import { startCorvid } from "../support/core.ts";
@@ -16,7 +16,7 @@ test("history and its pages agree with a replay of any run of entries, rewinds a
   const { app, repo } = await startCorvid();
   const step = fc.oneof(fc.record({ add: fc.integer({ min: 1, max: 90 }) }), fc.record({ back: fc.nat() }));
   await fc.assert(
-    fc.asyncProperty(fc.array(step, { maxLength: 12 }), async (steps) => {
+    fc.property(fc.array(step, { maxLength: 12 }), async (steps) => {
       const entries = [];
       /** The seqs that stand just after each entry. */
       const standing = [[]];

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { locate } from "#main/subagents/address";
 import { allocateId } from "#main/subagents/ids";
@@ -21,8 +21,8 @@ const tree = fc.array(fc.tuple(name, fc.nat()), { minLength: 1, maxLength: 25 })
   return nodes;
 });
 
-test("ids are unique whatever the case, qualified by their parent's, and safe as file names", () => {
-  fc.assert(
+test("ids are unique whatever the case, qualified by their parent's, and safe as file names", async () => {
+  await fc.assert(
     fc.property(tree, (nodes) => {
       expect(new Set(nodes.map(({ id }) => id.toLowerCase())).size).toBe(nodes.length);
       for (const { id, parent } of nodes) {
@@ -35,8 +35,8 @@ test("ids are unique whatever the case, qualified by their parent's, and safe as
   );
 });
 
-test("an address names its own output at any depth, and only what is left over is a key", () => {
-  fc.assert(
+test("an address names its own output at any depth, and only what is left over is a key", async () => {
+  await fc.assert(
     fc.property(tree, fc.string({ minLength: 1 }), (nodes, text) => {
       const ids = new Set(nodes.map(({ id }) => id));
       const key = `?${text}`;
@@ -53,9 +53,9 @@ test("an address names its own output at any depth, and only what is left over i
   );
 });
 
-test("no address, however odd, names anything but a listed output", () => {
+test("no address, however odd, names anything but a listed output", async () => {
   const piece = fc.oneof(fc.constantFrom("/", "..", "%2e%2e", "%2f", "%", "\\", "?q=", "A", "B", "\0"), fc.string());
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece), (pieces) => {
       expect([undefined, "A", "A.B"]).toContain(locate(`agent://${pieces.join("")}`, new Set(["A", "A.B"]), "A")?.id);
     }),

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { call } from "../support/model.ts";
 import { bash, startUndoing, write } from "./support.ts";
@@ -95,7 +95,7 @@ async function play(corvid, folder, actions) {
 test("no interleaving of agent edits, commands, saves, undo and redo loses a line of the user's", async () => {
   const corvid = await startUndoing({ git: false });
   let runs = 0;
-  const property = fc.asyncProperty(fc.array(action, { minLength: 5, maxLength: 12 }), (actions) =>
+  const property = fc.property(fc.array(action, { minLength: 5, maxLength: 12 }), (actions) =>
     play(corvid, `run${++runs}`, actions),
   );
   await fc.assert(property, { seed: 7, numRuns: 25 });

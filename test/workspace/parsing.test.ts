@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
 import { parseAgent } from "#main/workspace/agents";
@@ -129,7 +129,7 @@ const scrambled = fc
   })
   .map((parts) => parts.join(""));
 
-test("any front matter gives a result or a plain message", () => {
+test("any front matter gives a result or a plain message", async () => {
   const check = (head) => {
     for (const parse of [parseRule, parseSkill, parseCommand, parseAgent]) {
       try {
@@ -139,25 +139,25 @@ test("any front matter gives a result or a plain message", () => {
       }
     }
   };
-  fc.assert(fc.property(scrambled, check), seeded);
+  await fc.assert(fc.property(scrambled, check), seeded);
 });
 
-test("a description and a body come back as they were written", () => {
+test("a description and a body come back as they were written", async () => {
   const text = fc
     .string({ unit: "grapheme", minLength: 1 })
     .map((each) => each.trim())
     .filter(Boolean);
   const check = (description, body) =>
     void expect(parseSkill(`---\n${stringify({ description })}---\n${body}`)).toMatchObject({ description, body });
-  fc.assert(fc.property(text, text, check), seeded);
+  await fc.assert(fc.property(text, text, check), seeded);
 });
 
-test("an import is found whatever follows it, and never inside a fence", () => {
+test("an import is found whatever follows it, and never inside a fence", async () => {
   const check = (noise) => {
     expect(importsOf(`See @docs/a.md.\n${noise}`)[0]).toBe("docs/a.md");
     expect(importsOf(`~~~\n${noise} @docs/a.md\n~~~`)).toEqual([]);
   };
-  fc.assert(fc.property(scrambled, check), seeded);
+  await fc.assert(fc.property(scrambled, check), seeded);
 });
 
 test("Claude Code's and Cursor's agents keep their tools and sizes of model", () => {

@@ -1,4 +1,4 @@
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyEdits, joinLines, lineEdits, mergeLines, splitLines } from "#main/workspace/checkpoints/lines";
 
@@ -10,14 +10,14 @@ function merge(base, mine, theirs, winner = "mine") {
   return { text: joinLines(merged.lines).toString(), conflicts: merged.conflicts };
 }
 
-test("splitting and joining keeps every byte", () => {
+test("splitting and joining keeps every byte", async () => {
   const roundTrip = (bytes) => void expect(joinLines(splitLines(Buffer.from(bytes)))).toEqual(Buffer.from(bytes));
-  fc.assert(fc.property(fc.uint8Array(), roundTrip), { seed: 1 });
+  await fc.assert(fc.property(fc.uint8Array(), roundTrip), { seed: 1 });
 });
 
-test("the edits between two texts turn the one into the other", () => {
+test("the edits between two texts turn the one into the other", async () => {
   const leads = (old, now) => void expect(applyEdits(old, lineEdits(old, now))).toEqual(now);
-  fc.assert(fc.property(someLines, someLines, leads), { seed: 2, numRuns: 500 });
+  await fc.assert(fc.property(someLines, someLines, leads), { seed: 2, numRuns: 500 });
 });
 
 test("a shuffle too long to search still gives edits that are right", () => {
