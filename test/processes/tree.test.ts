@@ -33,7 +33,9 @@ test.for(["quits", "is killed"])("a daemon that has detached ends when Corvid %s
   const place = await startPlace();
   const [polite, stubborn] = [sleeper(), sleeper()];
   const ignoresTerm = how === "quits" ? "" : "trap '' TERM;";
-  const command = `setsid -f ${polite.command} &>/dev/null; ${ignoresTerm} setsid -f ${stubborn.command} &>/dev/null`;
+  // The pipe closes only once the daemon has left the command's group, which ends with the command.
+  const daemon = ({ command }) => `setsid -f sh -c 'exec ${command} >/dev/null 2>&1' | cat`;
+  const command = `${daemon(polite)}; ${ignoresTerm} ${daemon(stubborn)}`;
   const counts = () => [polite.count(), stubborn.count()];
   const lastReply = Promise.withResolvers();
   place.model.respond = ({ step }) => (step === 0 ? call("bash", { command }) : lastReply.promise);
