@@ -12,7 +12,7 @@ const scalar = z.union([z.string(), z.number(), z.boolean()], {
 
 export const words = scalar.transform((value) => String(value).trim());
 export const flag = z.preprocess((value) => asWritten(value, { kind: "boolean" }), z.boolean("must be true or false"));
-export const keyword = words.transform((word) => word.toLowerCase());
+const keyword = words.transform((word) => word.toLowerCase());
 export const oneOf = <Option extends string>(options: Option[]) =>
   keyword.pipe(z.enum(options, `must be ${allowedBy({ kind: "choice", options })}`));
 /** A YAML list, or one line with commas. A comma inside braces or brackets belongs to its item: `*.{ts,tsx}`. */
@@ -46,6 +46,9 @@ function unquote(text: string): string {
 export function parseMarkdown<Head>(file: string, fields: z.ZodType<Head>): { head: Head; body: string } {
   // Text that was piped or pasted from a terminal brings its colour codes along.
   const text = withUnixLines(stripVTControlCharacters(file)).trim();
+  if (/^(```\w*|---)[ \t]*\n+---[ \t]*\n[\w-]+:.*\n(.+\n){0,100}?---/.test(text)) {
+    throw new Error("Its front matter must come first. Remove the line above its `---`.");
+  }
   const opening = /^---[ \t]*\n/.exec(text)?.[0];
   const closing = opening ? /^(---|\.\.\.)[ \t]*$/m.exec(text.slice(opening.length)) : null;
   if (opening && !closing && /^\s*[\w-]+:/.test(text.slice(opening.length))) {

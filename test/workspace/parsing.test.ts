@@ -49,6 +49,7 @@ test.each([
   ["---\ntrigger: model_decision\ndescription: Why\n---", "listed"],
   ["---\ntrigger: Manual\ndescription: Why\n---", "manual"],
   ["---\ncondition: foo\ninterruptMode: Never\n---", "triggered"],
+  ["---\n---\nNote: empty front matter\n\n---\nMore", "always"],
   ["---\nA line above the text", "always"],
   ["---\napplyTo: '**'\n---", "always"],
   ["---\nalwaysApply: true\nttsr_trigger: foo\n---", "triggered"],
@@ -56,6 +57,9 @@ test.each([
 
 test.each([
   ["---\nglobs: *.ts\n\nWrite one.", "Its front matter has no end."],
+  ["```md\n---\nglobs: *.ts\n---\nWrite one.\n```", "must come first"],
+  ["---\n---\ndescription: Why\nglobs: *.ts\n---\nWrite one.", "must come first"],
+  ["---\ntrigger: manual.\n---", "`trigger` must be always_on, glob, model_decision or manual."],
   ["---\nalways-apply: maybe\n---", "`always-apply` must be true or false."],
   ["---\ninterruptMode: soon\n---", "`interruptMode` must be always, prose-only, tool-only or never."],
 ])("the rule %j is refused: %s", (text, reason) => expect(() => parseRule(text)).toThrow(reason));

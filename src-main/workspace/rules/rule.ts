@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { interruptMode } from "#shared/settings/extensions";
 import { messageOf } from "#shared/text";
-import { flag, keyword, list, oneOf, parseMarkdown, words } from "../front-matter";
+import { flag, list, oneOf, parseMarkdown, words } from "../front-matter";
 
 /** The part of a reply that a condition watches. A tool's may be narrowed to one tool, and to files. */
 export interface Stream {
@@ -28,7 +28,7 @@ const patterns = z.union([z.array(words), words.transform((pattern) => [pattern]
 const fields = z.object({
   description: words.optional(),
   alwaysapply: flag.optional(),
-  trigger: keyword.optional(),
+  trigger: oneOf(["always_on", "glob", "model_decision", "manual"]).optional(),
   globs: list.optional(),
   paths: list.optional(),
   applyto: list.optional(),
