@@ -2,10 +2,11 @@ import * as z from "zod";
 import { asWritten, isMap } from "#shared/settings/values";
 
 /** Takes `yes` and `"true"` too. */
-export const anyFlag = z.preprocess(
-  (value) => asWritten(value, { kind: "boolean" }),
-  z.boolean("Expected true or false"),
-);
+export function flagRefusedWith(message: string) {
+  return z.preprocess((value) => asWritten(value, { kind: "boolean" }), z.boolean(message));
+}
+
+export const anyFlag = flagRefusedWith("Expected true or false");
 
 /** `alwaysApply`, `always-apply` and `ALWAYS_APPLY` are all `alwaysapply`. */
 export function plainKey(key: string): string {

@@ -34,8 +34,10 @@ export class ServerPool {
   }
 
   toolsOf(server: McpServer): Tool[] {
-    const names = this.servers.map(({ name }) => name);
-    return this.#toolsByOffer.getOrInsertComputed(server.offer, () => toolsOfServer(server, names));
+    return this.#toolsByOffer.getOrInsertComputed(server.offer, () => {
+      const names = this.servers.map(({ name }) => name);
+      return toolsOfServer(server, names);
+    });
   }
 
   find(name: string): McpServer {

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import * as z from "zod";
 import { parseYaml } from "#main/settings/yaml";
-import { keyIn, plainKey } from "#main/spelling";
+import { flagRefusedWith, keyIn, plainKey } from "#main/spelling";
 import { limits } from "#shared/limits";
-import { allowedBy, asWritten, isMap } from "#shared/settings/values";
+import { allowedBy, isMap } from "#shared/settings/values";
 import { shorten, withUnixLines } from "#shared/text";
 
 const scalar = z.union([z.string(), z.number(), z.boolean()], {
@@ -11,10 +11,11 @@ const scalar = z.union([z.string(), z.number(), z.boolean()], {
 });
 
 export const words = scalar.transform((value) => String(value).trim());
-export const flag = z.preprocess((value) => asWritten(value, { kind: "boolean" }), z.boolean("must be true or false"));
-const keyword = words.transform((word) => word.toLowerCase());
+export const flag = flagRefusedWith("must be true or false");
 export const oneOf = <Option extends string>(options: Option[]) =>
-  keyword.pipe(z.enum(options, `must be ${allowedBy({ kind: "choice", options })}`));
+  words
+    .transform((word) => word.toLowerCase())
+    .pipe(z.enum(options, `must be ${allowedBy({ kind: "choice", options })}`));
 /** A YAML list, or one line with commas. A comma inside braces or brackets belongs to its item: `*.{ts,tsx}`. */
 export const list = z.union([z.array(words), words.transform(splitCommas)], "must be a list");
 /** YAML reads the usual `argument-hint: [file]` as a list. */

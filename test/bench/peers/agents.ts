@@ -28,7 +28,15 @@ const plainTools = {
 
 const corvid = {
   ...plainTools,
-  command: ({ node, nodeFlags }) => [node, ...nodeFlags, resolve("bin/corvid.js"), "-p", "PROMPT", "--model", "mock/m"],
+  command: ({ nodeFlags }) => [
+    process.execPath,
+    ...nodeFlags,
+    resolve("bin/corvid.js"),
+    "-p",
+    "PROMPT",
+    "--model",
+    "mock/m",
+  ],
   configure: (home, baseUrl) => save(home, ".omp/models.yml", modelsFile(baseUrl)),
   delegate: (tasks) => [call("task", { tasks })],
   finish: (result) => ({ calls: [call("yield", { data: { result } })] }),
@@ -91,9 +99,9 @@ const opencode = {
 
 const pi = {
   ...plainTools,
-  command({ node, work }) {
+  command({ work }) {
     const tools = ["greps", "paced"].includes(work) ? ["--tools", "read,bash,edit,write,grep"] : [];
-    return [node, bin("pi", "pi"), "-p", "--model", "mock/m", ...tools, "PROMPT"];
+    return [process.execPath, bin("pi", "pi"), "-p", "--model", "mock/m", ...tools, "PROMPT"];
   },
   env: { PI_OFFLINE: "1", PI_TELEMETRY: "0", PI_SKIP_VERSION_CHECK: "1" },
   configure: (home, baseUrl) => save(home, ".pi/agent/models.json", modelsFile(baseUrl)),

@@ -80,7 +80,6 @@ async function measure() {
 
 /** Gives the figures of every run, by kind of work and agent. */
 async function runAll(scratch, model) {
-  const node = process.execPath;
   const nodeFlags = values.profile ? ["--cpu-prof", `--cpu-prof-dir=${resolve(values.profile)}`] : [];
   const [full, empty] = [join(scratch, "repo"), join(scratch, "empty")];
   createRepo(full, fileCount);
@@ -98,7 +97,7 @@ async function runAll(scratch, model) {
     // Round 0 warms the caches, and is not counted.
     for (let round = 0; round <= Number(values.runs); round++) {
       for (const name of kind === "greps" ? [...able, "ripgrep"] : able) {
-        const setting = { agent: agents[name], kind, home: join(scratch, name), repo, model, node, nodeFlags };
+        const setting = { agent: agents[name], kind, home: join(scratch, name), repo, model, nodeFlags };
         const run = name === "ripgrep" ? runRipgrep(repo) : await runAgent(setting).catch(failed);
         console.error(`${kind}, round ${round}, ${name}: ${run.failure ?? JSON.stringify(run)}`);
         if (round > 0 || run.failure) (figures[name] ??= []).push(run);
@@ -125,7 +124,6 @@ function report(results) {
       return [label, ...cells, peer ? `${factor}x ${peer}` : "", ratio];
     });
   printTable(["Work", ...columns, "Target", "Corvid"], table);
-  const node = process.version;
-  const machine = `${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[1].toFixed(1)}, Node ${node}`;
+  const machine = `${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[1].toFixed(1)}, Node ${process.version}`;
   console.log(`\nMedian (range) of ${values.runs} runs, interleaved. ${machine}.`);
 }

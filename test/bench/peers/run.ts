@@ -13,14 +13,14 @@ const prompt = "Carry out the main benchmark job.";
 const deadlineMs = 300_000;
 
 /** Has one agent do one kind of work in a new process, checks the outcome, and gives the figures. */
-export async function runAgent({ agent, kind, home, repo, model, node, nodeFlags }) {
+export async function runAgent({ agent, kind, home, repo, model, nodeFlags }) {
   const job = work[kind];
   const last = job.lastReply?.() ?? { text: "All finished." };
   const script = followScript(job, agent, repo, last.bytes ?? last);
   model.answer = script.answer;
 
-  const command = agent.command({ node, nodeFlags, work: kind }).map((word) => (word === "PROMPT" ? prompt : word));
-  const PATH = [dirname(node), dirname(rgPath), "/usr/local/bin", "/usr/bin", "/bin"].join(":");
+  const command = agent.command({ nodeFlags, work: kind }).map((word) => (word === "PROMPT" ? prompt : word));
+  const PATH = [dirname(process.execPath), dirname(rgPath), "/usr/local/bin", "/usr/bin", "/bin"].join(":");
   const env = { PATH, HOME: home, PWD: repo, TMPDIR: join(home, "tmp"), SHELL: "/bin/bash", ...agent.env };
   const run = await timeProcess(command, { cwd: repo, env }, home);
   git(repo, "reset", "-q", "--hard");
